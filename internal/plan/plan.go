@@ -1,0 +1,140 @@
+// Package plan holds a plan as plain data, and its file format.
+package plan
+
+import (
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/addr"
+	"plumb/internal/schema"
+	"plumb/internal/state"
+)
+
+// Mode is what a plan aims at.
+type Mode uint8
+
+// The modes.
+const (
+	Normal Mode = iota
+	Destroy
+	RefreshOnly
+)
+
+// Plan is all that an apply will do. Its lists are sorted by address.
+type Plan struct {
+	Mode      Mode
+	Timestamp time.Time
+	// Variables are the root module's, as given or defaulted, without marks.
+	Variables map[string]cty.Value
+	// Ephemeral names the variables that were given but must not be stored.
+	Ephemeral []string
+	Targets   []addr.Target
+	Excludes  []addr.Target
+	Invoke    []addr.Target
+
+	// Prior is the state after moves, imports, refresh and the reads of data sources.
+	Prior *state.State
+	// Schemas has the schema of every object in Prior and every change.
+	Schemas Schemas
+
+	// Changes has every planned managed object, unchanged ones too, and the
+	// data sources that are read during apply.
+	Changes []*Change
+	// Drift is what refresh found changed outside.
+	Drift []*Change
+	// Relevant lists the parts of objects that some planned change reads.
+	Relevant    []Attribute
+	Outputs     []*OutputChange
+	Invocations []*Invocation
+	Waiting     []*Waiting
+	Checks      []state.CheckResult
+	// Errored marks a plan that stopped early. It can be shown but not applied.
+	Errored bool
+}
+
+// Schemas holds the schemas in use, so that showing needs no provider.
+type Schemas map[TypeKey]*schema.Resource
+
+// TypeKey identifies a resource type.
+type TypeKey struct {
+	Provider addr.Provider
+	Mode     addr.Mode
+	Type     string
+}
+
+// Of is the schema of resource r as provider p serves it, or nil.
+func (s Schemas) Of(p addr.Provider, r addr.Resource) *schema.Resource {
+	return s[TypeKey{p, r.Mode, r.Type}]
+}
+
+// Attribute is a path into a resource instance; an empty one is the whole.
+type Attribute struct {
+	Addr addr.Instance
+	Path cty.Path
+}
+
+// OutputChange is the change of one root output. Values carry no marks.
+type OutputChange struct {
+	Name            string
+	Action          Action
+	Before, After   cty.Value
+	BeforeSensitive bool
+	AfterSensitive  bool
+}
+
+// Invocation is one planned run of an action.
+type Invocation struct {
+	Addr     addr.Instance
+	Provider addr.ProviderConfig
+	Config   cty.Value // marked, with write-only attributes null
+	// Trigger is nil for an action named by -invoke.
+	Trigger *Trigger
+}
+
+// Trigger is the lifecycle event that runs an action.
+type Trigger struct {
+	Resource addr.Instance
+	Event    string // as in configuration, such as after_create
+	Block    int    // which action_trigger block
+	Index    int    // which entry of its actions
+}
+
+// Waiting is a block, or one object, that a later round must plan.
+type Waiting struct {
+	Addr   addr.Target
+	Reason WaitReason
+	// Cause says in a few words what it waits for.
+	Cause string
+}
+
+// WaitReason is why something waits, named as in show -json.
+type WaitReason string
+
+// The reasons.
+const (
+	WaitExpansion WaitReason = "instance_count_unknown"
+	WaitConfig    WaitReason = "resource_config_unknown"
+	WaitUpstream  WaitReason = "deferred_prereq"
+)
+
+// Complete reports whether applying p leaves nothing for another round or run.
+func (p *Plan) Complete() bool {
+	return !p.Errored && len(p.Waiting) == 0 && len(p.Targets) == 0 && len(p.Excludes) == 0
+}
+
+// HasChanges reports whether applying p would change an object, an address or
+// an output, or run an action.
+func (p *Plan) HasChanges() bool {
+	for _, c := range p.Changes {
+		if c.Action != NoOp || c.Moved() || c.Import != nil {
+			return true
+		}
+	}
+	for _, o := range p.Outputs {
+		if o.Action != NoOp {
+			return true
+		}
+	}
+	return len(p.Invocations) > 0 || p.Mode == RefreshOnly && len(p.Drift) > 0
+}

@@ -1,0 +1,120 @@
+// Package state holds what is known of real objects, and reads and writes the
+// peers' version 4 state file.
+package state
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/addr"
+)
+
+// State is one snapshot. Its objects are immutable, so copies share them.
+type State struct {
+	Lineage string
+	Serial  uint64
+	Objects map[addr.Object]*Object
+	Outputs map[string]Output
+	Checks  []CheckResult
+}
+
+// Object is one stored object. It stays encoded, and is never changed once it
+// is in a State: store a Copy instead.
+type Object struct {
+	Provider            addr.ProviderConfig
+	Tainted             bool
+	CreateBeforeDestroy bool
+	SchemaVersion       int64
+	Attributes          []byte            // JSON
+	Flat                map[string]string // from before Terraform 0.12, in place of Attributes
+	Sensitive           []cty.Path
+	Private             []byte
+	Dependencies        []addr.Block // sorted, and shared between objects
+	Identity            []byte       // JSON
+	IdentityVersion     int64
+}
+
+// Output is a root module output. Value carries no marks.
+type Output struct {
+	Value     cty.Value
+	Sensitive bool
+}
+
+// CheckStatus is the outcome of conditions, named as in the state file.
+type CheckStatus string
+
+// The outcomes.
+const (
+	CheckPass    CheckStatus = "pass"
+	CheckFail    CheckStatus = "fail"
+	CheckError   CheckStatus = "error"
+	CheckUnknown CheckStatus = "unknown"
+)
+
+// CheckKind is the kind of block that has conditions, named as in the state file.
+type CheckKind string
+
+// The kinds.
+const (
+	CheckResource CheckKind = "resource"
+	CheckOutput   CheckKind = "output"
+	CheckBlock    CheckKind = "check"
+	CheckVariable CheckKind = "var"
+)
+
+// CheckResult is the outcome of one block's conditions, over all its instances.
+type CheckResult struct {
+	Kind    CheckKind
+	Address string // such as module.a.output.x
+	Status  CheckStatus
+	Objects []CheckedObject
+}
+
+// CheckedObject is the outcome of one instance's conditions.
+type CheckedObject struct {
+	Address  string
+	Status   CheckStatus
+	Messages []string
+}
+
+// Put is one edit to a state. A nil Object removes what is at the address.
+type Put struct {
+	Addr   addr.Object
+	Object *Object
+}
+
+// New returns an empty state.
+func New() *State {
+	return &State{Objects: map[addr.Object]*Object{}, Outputs: map[string]Output{}}
+}
+
+// Clone returns a state that can be edited without changing s.
+func (s *State) Clone() *State {
+	c := *s
+	c.Objects, c.Outputs = maps.Clone(s.Objects), maps.Clone(s.Outputs)
+	return &c
+}
+
+// Edit makes the edits in order.
+func (s *State) Edit(puts ...Put) {
+	for _, p := range puts {
+		if p.Object == nil {
+			delete(s.Objects, p.Addr)
+		} else {
+			s.Objects[p.Addr] = p.Object
+		}
+	}
+}
+
+// Addresses lists the objects in order.
+func (s *State) Addresses() []addr.Object {
+	return slices.SortedFunc(maps.Keys(s.Objects), addr.Object.Compare)
+}
+
+// Copy returns an object with o's content that may be changed until it is stored.
+func (o *Object) Copy() *Object {
+	c := *o
+	return &c
+}
