@@ -1,0 +1,62 @@
+package testenv
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"testing"
+)
+
+// PlumbPackage is the import path of the plumb command.
+const PlumbPackage = "plumb/cmd/plumb"
+
+// Root is the repository's top directory.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Build compiles a main package of this module into dir, and returns the
+// executable.
+func Build(pkg, dir string) (string, error) {
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", dir+string(filepath.Separator), pkg)
+	cmd.Dir = Root()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, out)
+	}
+	return exec.LookPath(filepath.Join(dir, path.Base(pkg)))
+}
+
+var builds sync.Map // import path -> func() (string, error)
+
+// Binary is a main package's executable, built once for each test binary.
+func Binary(t testing.TB, pkg string) string {
+	t.Helper()
+	build, _ := builds.LoadOrStore(pkg, sync.OnceValues(func() (string, error) { return buildForTests(pkg) }))
+	return must(t, build.(func() (string, error)))
+}
+
+// Plumb is the plumb executable.
+func Plumb(t testing.TB) string {
+	t.Helper()
+	return Binary(t, PlumbPackage)
+}
+
+func buildForTests(pkg string) (string, error) {
+	// go test caches a result until a directory that the test read changes,
+	// and cannot see what the compiler reads.
+	for _, dir := range []string{"cmd", "internal"} {
+		_ = filepath.WalkDir(filepath.Join(Root(), dir), func(string, fs.DirEntry, error) error { return nil })
+	}
+	// go test removes the test binary's directory, so no TestMain need do so.
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return Build(pkg, filepath.Join(filepath.Dir(self), "bin"))
+}

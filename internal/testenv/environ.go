@@ -1,0 +1,87 @@
+package testenv
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"plumb/internal/addr"
+)
+
+// nowhere is a loopback address on which nothing can listen.
+const nowhere = "http://127.0.0.1:0"
+
+// inherited is all that a tool sees of the user's environment.
+var inherited = []string{"PATH", "TMPDIR", "TMP", "TEMP", "SYSTEMROOT", "PATHEXT", "PEERS_MIRROR", "GOCOVERDIR"}
+
+// Environ returns an environment whose home and caches are under home, in
+// which plugins come from $PEERS_MIRROR alone and nothing leaves the machine.
+// Append to it to override a variable: the last value wins.
+func Environ(home string) ([]string, error) {
+	config := filepath.Join(home, "cli.tfrc")
+	if err := WriteFiles(home, map[string]string{"cli.tfrc": cliConfig(home)}); err != nil {
+		return nil, err
+	}
+	cache := filepath.Join(home, ".cache")
+	env := []string{
+		"HOME=" + home, "USERPROFILE=" + home, "APPDATA=" + home,
+		"XDG_CACHE_HOME=" + cache, "LOCALAPPDATA=" + cache,
+		"TF_CLI_CONFIG_FILE=" + config, "CHECKPOINT_DISABLE=1",
+		// Clients bypass a proxy for loopback, so this stops all else.
+		"HTTP_PROXY=" + nowhere, "HTTPS_PROXY=" + nowhere, "NO_PROXY=127.0.0.1,::1,localhost",
+		"AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL=" + nowhere,
+		"AWS_REGION=us-east-1", "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test",
+	}
+	for _, name := range inherited {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env, nil
+}
+
+// Env is Environ in a home of the test's own.
+func Env(t testing.TB) []string {
+	t.Helper()
+	return must(t, func() ([]string, error) { return Environ(t.TempDir()) })
+}
+
+func cliConfig(home string) string {
+	mirror := os.Getenv("PEERS_MIRROR")
+	if mirror == "" {
+		mirror = filepath.Join(home, "mirror")
+	}
+	// A host without services serves no modules either.
+	return fmt.Sprintf(`disable_checkpoint = true
+provider_installation {
+  filesystem_mirror { path = %q }
+}
+host %q { services = {} }
+host %q { services = {} }
+`, mirror, addr.TerraformHost, addr.OpenTofuHost)
+}
+
+// WriteFiles writes files, keyed by slash-separated path, under dir.
+func WriteFiles(dir string, files map[string]string) error {
+	for name, text := range files {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Dir returns a temporary directory that holds files.
+func Dir(t testing.TB, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := WriteFiles(dir, files); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}

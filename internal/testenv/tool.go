@@ -1,0 +1,68 @@
+package testenv
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// Tool is plumb or a peer, ready to run in a directory.
+type Tool struct {
+	Program string
+	Dir     string
+	Env     []string
+}
+
+// Result is what a finished command left.
+type Result struct {
+	Stdout, Stderr string
+	Code           int
+}
+
+// NewTool runs program, which is Plumb(t), Terraform or Tofu, in dir. Its
+// environment is Env plus env. The test is skipped if program is missing.
+func NewTool(t testing.TB, program, dir string, env ...string) Tool {
+	t.Helper()
+	Need(t, program)
+	return Tool{Program: program, Dir: dir, Env: append(Env(t), env...)}
+}
+
+// With returns the tool with more variables, each NAME=VALUE.
+func (tool Tool) With(env ...string) Tool {
+	tool.Env = slices.Concat(tool.Env, env)
+	return tool
+}
+
+// Command is for callers that need pipes or signals.
+func (tool Tool) Command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, tool.Program, args...)
+	cmd.Dir, cmd.Env = tool.Dir, tool.Env
+	return cmd
+}
+
+// Try runs a command that may fail.
+func (tool Tool) Try(t testing.TB, args ...string) Result {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd := tool.Command(t.Context(), args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	err := cmd.Run()
+	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
+		t.Fatal(err)
+	}
+	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
+}
+
+// Run runs a command that must succeed, and returns its standard output.
+func (tool Tool) Run(t testing.TB, args ...string) string {
+	t.Helper()
+	r := tool.Try(t, args...)
+	if r.Code != 0 {
+		t.Fatalf("%s %s: exit status %d\n%s%s", tool.Program, strings.Join(args, " "), r.Code, r.Stdout, r.Stderr)
+	}
+	return r.Stdout
+}
