@@ -71,6 +71,7 @@ type derived struct {
 	blocks     []string
 	sensitive  bool
 	writeOnly  bool
+	computed   bool
 }
 
 func (b *Block) derive() *derived {
@@ -80,11 +81,13 @@ func (b *Block) derive() *derived {
 		inherit := func(n *Nested) {
 			d.sensitive = d.sensitive || n.Block.HasSensitive()
 			d.writeOnly = d.writeOnly || n.Block.HasWriteOnly()
+			d.computed = d.computed || n.Block.hasComputed()
 		}
 		for name, a := range b.Attributes {
 			types[name] = a.ImpliedType()
 			d.sensitive = d.sensitive || a.Sensitive
 			d.writeOnly = d.writeOnly || a.WriteOnly
+			d.computed = d.computed || a.Computed
 			if a.Nested != nil {
 				inherit(a.Nested)
 			}
@@ -113,6 +116,8 @@ func (b *Block) HasSensitive() bool { return b.derive().sensitive }
 
 // HasWriteOnly reports whether any attribute at any depth is write-only.
 func (b *Block) HasWriteOnly() bool { return b.derive().writeOnly }
+
+func (b *Block) hasComputed() bool { return b.derive().computed }
 
 // Empty is the value of the block with nothing written in it.
 func (b *Block) Empty() cty.Value {
