@@ -1,0 +1,87 @@
+// Package syntax parses HCL that users wrote. HCL's parser and evaluator
+// recurse without a bound, and a stack overflow cannot be recovered from, so
+// input is measured first and refused when it is past a limit.
+package syntax
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+)
+
+// The limits of one file, template or expression. docs/limits.md states them.
+const (
+	MaxBytes = 32 << 20
+	// maxPieces bounds memory: HCL holds about 100 bytes for each token.
+	maxPieces  = 3_000_000
+	maxNesting = 1000
+	maxChain   = 10_000
+	// maxErrors keeps a file that is not HCL at all from flooding the terminal.
+	maxErrors = 50
+)
+
+// ReadFile reads a file, but never more than MaxBytes of it.
+func ReadFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	src, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
+	if len(src) > MaxBytes {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, MaxBytes>>20)
+	}
+	return src, err
+}
+
+// ParseFile reads src as JSON if filename ends in .json, and else as native
+// syntax. The file and its body are never nil.
+func ParseFile(src []byte, filename string) (*hcl.File, hcl.Diagnostics) {
+	isJSON := strings.HasSuffix(filename, ".json")
+	var diags hcl.Diagnostics
+	if isJSON {
+		diags = checkJSON(src, filename)
+	} else {
+		diags = check(src, filename, hcl.InitialPos, hclsyntax.LexConfig)
+	}
+	// A refused file has no bytes, so that its absurd line is not quoted.
+	file := &hcl.File{Body: hcl.EmptyBody()}
+	switch {
+	case diags != nil:
+	case isJSON:
+		file, diags = hcljson.Parse(src, filename)
+	default:
+		file, diags = hclsyntax.ParseConfig(src, filename, hcl.InitialPos)
+	}
+	return file, first(diags)
+}
+
+// ParseExpression reads src as one expression, which is nil if it was refused.
+func ParseExpression(src []byte, filename string) (hclsyntax.Expression, hcl.Diagnostics) {
+	return ParseExpressionAt(src, filename, hcl.InitialPos)
+}
+
+// ParseExpressionAt is ParseExpression for text that starts inside a file.
+func ParseExpressionAt(src []byte, filename string, start hcl.Pos) (hclsyntax.Expression, hcl.Diagnostics) {
+	if diags := check(src, filename, start, hclsyntax.LexExpression); diags != nil {
+		return nil, diags
+	}
+	expr, diags := hclsyntax.ParseExpression(src, filename, start)
+	return expr, first(diags)
+}
+
+// ParseTemplate reads src as a template, which is nil if it was refused.
+func ParseTemplate(src []byte, filename string) (hclsyntax.Expression, hcl.Diagnostics) {
+	if diags := check(src, filename, hcl.InitialPos, hclsyntax.LexTemplate); diags != nil {
+		return nil, diags
+	}
+	expr, diags := hclsyntax.ParseTemplate(src, filename, hcl.InitialPos)
+	return expr, first(diags)
+}
+
+func first(diags hcl.Diagnostics) hcl.Diagnostics { return diags[:min(len(diags), maxErrors)] }
