@@ -94,3 +94,10 @@ func Errorf(summary, detail string, args ...any) Diagnostics {
 func (ds Diagnostics) HasErrors() bool {
 	return slices.ContainsFunc(ds, func(d Diagnostic) bool { return !d.Warning })
 }
+
+// TooNew refuses an object whose schema or identity is of a later version than the provider's.
+func TooNew(typeName, what string, stored, current int64) Diagnostics {
+	return Errorf("Object written by a newer provider",
+		"This %s is stored with %s version %d, but the provider knows only version %d. Use the provider release that last changed it, or a later one.",
+		typeName, what, stored, current)
+}
