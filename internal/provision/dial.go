@@ -136,7 +136,7 @@ func (c *connection) dialProxy(ctx context.Context, network, address string) (ne
 		if err != nil {
 			return nil, err
 		}
-		return socks.(proxy.ContextDialer).DialContext(ctx, network, address) //nolint:forcetypeassert // The SOCKS dialer is one.
+		return socks.(proxy.ContextDialer).DialContext(ctx, network, address)
 	case c.proxy.Scheme == "https":
 		toProxy = new(tls.Dialer).DialContext
 	default:

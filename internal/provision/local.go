@@ -28,7 +28,7 @@ func runLocal(ctx context.Context, config args, out *output) error {
 	}
 	argv = append(argv, command)
 
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...) //nolint:gosec // Running the user's command is the point.
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir = config.string("working_dir")
 	cmd.Env = cmd.Environ()
 	config.each("environment", func(name cty.Value, s string) { cmd.Env = append(cmd.Env, name.AsString()+"="+s) })

@@ -73,7 +73,7 @@ func prepareScripts(config args) (func(*host) error, error) {
 		paths = []string{config.string("script")}
 	}
 	for _, path := range paths {
-		text, err := os.ReadFile(path) //nolint:gosec // The user names the script.
+		text, err := os.ReadFile(path)
 		if err != nil {
 			return nil, fail("cannot read a script", err)
 		}

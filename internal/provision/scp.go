@@ -121,7 +121,7 @@ func (s *sink) path(path string) error {
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%q is neither a file nor a directory", path)
 	}
-	f, err := os.Open(path) //nolint:gosec // The user names the source.
+	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
