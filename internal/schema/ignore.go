@@ -19,6 +19,9 @@ func restore(prior, config cty.Value, path cty.Path) (cty.Value, bool) {
 	if len(path) == 0 {
 		return prior, !prior.RawEquals(config)
 	}
+	if _, dotted := path[0].(cty.GetAttrStep); dotted && config.Type().IsMapType() {
+		return config, false // in Terraform, tags["a"] is ignored but tags.a is not
+	}
 	key := stepKey(path[0])
 	if len(path) == 1 && config.Type().IsMapType() && key.Type() == cty.String {
 		return restoreKey(prior, config, key)
@@ -47,7 +50,7 @@ func restoreKey(prior, config, key cty.Value) (cty.Value, bool) {
 		return config, false
 	}
 	entries := map[string]cty.Value{}
-	if inConfig || !config.IsNull() && config.LengthInt() > 0 {
+	if !config.IsNull() && config.LengthInt() > 0 {
 		entries = config.AsValueMap()
 	}
 	if inPrior {
@@ -61,7 +64,8 @@ func restoreKey(prior, config, key cty.Value) (cty.Value, bool) {
 // IgnoreAll is the configuration that ignore_changes = all stands for: the
 // prior object without the attributes that no configuration may set.
 func (b *Block) IgnoreAll(prior cty.Value) cty.Value {
-	v, _ := b.editAttributes(prior, (*Block).hasComputed, func(a *Attribute, v cty.Value) (cty.Value, bool) {
+	enter := func(n *Nested) bool { return n.Block.hasComputed() }
+	v, _ := b.editAttributes(prior, enter, func(a *Attribute, v cty.Value) (cty.Value, bool) {
 		return cty.NullVal(v.Type()), a.Computed && !a.Optional && !v.IsNull()
 	})
 	return v

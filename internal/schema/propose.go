@@ -114,8 +114,10 @@ func (n *Nested) wasConfigured(v cty.Value) bool {
 
 // DeferredRead is the value of a data source that cannot be read yet: its
 // configuration, with the computed attributes that it leaves null unknown.
+// As in Terraform, those inside sets stay null, so a set keeps a known length.
 func (b *Block) DeferredRead(config cty.Value) cty.Value {
-	v, _ := b.editAttributes(config, (*Block).hasComputed, func(a *Attribute, v cty.Value) (cty.Value, bool) {
+	enter := func(n *Nested) bool { return n.Nesting != Set && n.Block.hasComputed() }
+	v, _ := b.editAttributes(config, enter, func(a *Attribute, v cty.Value) (cty.Value, bool) {
 		if !a.Computed || !v.IsNull() {
 			return v, false
 		}

@@ -20,7 +20,11 @@ func (b *Block) SetWriteOnly(v cty.Value) []cty.Path {
 // NullWriteOnly makes every write-only attribute null. v may be marked, and
 // keeps its marks, except that those nulls are not ephemeral.
 func (b *Block) NullWriteOnly(v cty.Value) cty.Value {
-	v, _ = b.editAttributes(v, (*Block).HasWriteOnly, func(a *Attribute, v cty.Value) (cty.Value, bool) {
+	if !b.HasWriteOnly() {
+		return v
+	}
+	enter := func(n *Nested) bool { return n.Block.HasWriteOnly() }
+	v, _ = b.editAttributes(v, enter, func(a *Attribute, v cty.Value) (cty.Value, bool) {
 		if !a.WriteOnly || v.IsNull() && !v.HasMark(mark.Ephemeral) {
 			return v, false
 		}

@@ -143,11 +143,8 @@ func (b *Block) editFields(marked cty.Value, f func(name string, v cty.Value) (c
 	return cty.ObjectVal(fields).WithMarks(marks), true
 }
 
-// editAttributes edits attributes at every depth, in the blocks that enter accepts.
-func (b *Block) editAttributes(v cty.Value, enter func(*Block) bool, f func(*Attribute, cty.Value) (cty.Value, bool)) (cty.Value, bool) {
-	if !enter(b) {
-		return v, false
-	}
+// editAttributes edits attributes at every depth that enter accepts.
+func (b *Block) editAttributes(v cty.Value, enter func(*Nested) bool, f func(*Attribute, cty.Value) (cty.Value, bool)) (cty.Value, bool) {
 	return b.editFields(v, func(name string, v cty.Value) (cty.Value, bool) {
 		if a := b.Attributes[name]; a != nil {
 			if edited, changed := f(a, v); changed {
@@ -155,7 +152,7 @@ func (b *Block) editAttributes(v cty.Value, enter func(*Block) bool, f func(*Att
 			}
 		}
 		n := b.nested(name)
-		if n == nil || !enter(n.Block) {
+		if n == nil || !enter(n) {
 			return v, false
 		}
 		return n.editObjects(v, func(_, object cty.Value) (cty.Value, bool) {
