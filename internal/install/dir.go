@@ -1,0 +1,202 @@
+// Package install is what init does to a working directory: it selects and
+// installs provider plugins, and keeps the lock file and the module manifest.
+// Other commands ask it for the plugins that init chose.
+package install
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	"github.com/apparentlymart/go-versions/versions"
+	"github.com/hashicorp/hcl/v2"
+
+	"plumb/internal/addr"
+	"plumb/internal/diag"
+)
+
+// Platform names this system as packages do.
+const Platform = runtime.GOOS + "_" + runtime.GOARCH
+
+// Dir is a working directory. Its methods, except Init, may be called at once.
+type Dir struct {
+	// Supplied are providers that need no package, such as reattached ones.
+	// Their entries in the lock file are left alone.
+	Supplied map[addr.Provider]bool
+
+	settings *Settings
+	lockPath string
+	data     string
+	lock     func() (lockFile, hcl.Diagnostics)
+	packages sync.Map // addr.Provider -> func() (Package, hcl.Diagnostics)
+}
+
+// Package is a plugin that is ready to run.
+type Package struct {
+	Provider   addr.Provider
+	Host       string // the spelling of the provider's host in the lock file
+	Version    string
+	Executable string // absolute
+	// Hash is the verified h1 hash. It and Version are empty for a development
+	// override, about which nothing may be cached.
+	Hash string
+}
+
+// Open describes the working directory root, whose data directory (.terraform,
+// or TF_DATA_DIR) is data. It reads nothing yet.
+func Open(settings *Settings, root, data string) *Dir {
+	d := &Dir{settings: settings, lockPath: filepath.Join(root, lockFileName), data: data}
+	d.forget()
+	return d
+}
+
+func (d *Dir) forget() {
+	d.lock = sync.OnceValues(func() (lockFile, hcl.Diagnostics) { return readLockFile(d.lockPath) })
+	d.packages.Clear()
+}
+
+// Locked maps the providers in the lock file to their versions. It needs no
+// configuration, so their plugins can be started while that loads.
+func (d *Dir) Locked() (map[addr.Provider]string, hcl.Diagnostics) {
+	lock, diags := d.lock()
+	locked := map[addr.Provider]string{}
+	for n := range lock {
+		locked[n.provider] = lock.pin(n.provider).version.String()
+	}
+	return locked, diags
+}
+
+// Package finds and verifies one provider's plugin, once for each Dir.
+func (d *Dir) Package(p addr.Provider) (Package, hcl.Diagnostics) {
+	find, _ := d.packages.LoadOrStore(p, sync.OnceValues(func() (Package, hcl.Diagnostics) { return d.find(p) }))
+	return find.(func() (Package, hcl.Diagnostics))()
+}
+
+// Packages returns the plugin of every required provider that needs one, or
+// says to run init.
+func (d *Dir) Packages(needs Needs) (map[addr.Provider]Package, hcl.Diagnostics) {
+	lock, diags := d.lock()
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	packages := map[addr.Provider]Package{}
+	diags = d.overrideWarnings(needs)
+	for _, p := range needs.providers() {
+		if d.supplied(p) {
+			continue
+		}
+		if pin := lock.pin(p); pin != nil && !d.overridden(p) {
+			if stale := needs[p].check(pin); stale.HasErrors() {
+				diags = append(diags, stale...)
+				continue
+			}
+		}
+		pkg, more := d.Package(p)
+		if diags = append(diags, more...); !more.HasErrors() {
+			packages[p] = pkg
+		}
+	}
+	return packages, diags
+}
+
+func (d *Dir) supplied(p addr.Provider) bool { return p == addr.Builtin || d.Supplied[p] }
+
+func (d *Dir) overridden(p addr.Provider) bool { return d.settings.overrides[p] != "" }
+
+func (d *Dir) overrideWarnings(needs Needs) (diags hcl.Diagnostics) {
+	for _, p := range needs.providers() {
+		if d.overridden(p) {
+			diags = append(diags, diag.Warning(nil, "Development override in use",
+				"dev_overrides in the CLI configuration runs %s from %s, whatever the lock file says. "+
+					"A released version may not accept the state that this build writes.",
+				p.Short(), d.settings.overrides[p])...)
+		}
+	}
+	return diags
+}
+
+func (d *Dir) find(p addr.Provider) (Package, hcl.Diagnostics) {
+	if d.overridden(p) {
+		exe, err := executable(d.settings.overrides[p], p)
+		if err != nil {
+			return Package{}, diag.Error(nil, "Development override has no plugin",
+				"dev_overrides runs %s from %s: %s. Build the provider there, or remove the override.",
+				p.Short(), d.settings.overrides[p], err)
+		}
+		return Package{Provider: p, Host: p.Host, Executable: exe}, nil
+	}
+	lock, diags := d.lock()
+	if diags.HasErrors() {
+		return Package{}, diags
+	}
+	pin := lock.pin(p)
+	if pin == nil {
+		return Package{}, diag.Error(nil, "Provider not installed",
+			"%s is needed, but %s selects no version of it. Run \"plumb init\".", p.Short(), lockFileName)
+	}
+	return d.installed(pin, lock.hashes(p, pin.version))
+}
+
+// installed finds the pinned version in the data directory, under whichever
+// default host the last init put it.
+func (d *Dir) installed(pin *lockEntry, trusted hashSet) (Package, hcl.Diagnostics) {
+	p := pin.name.provider
+	diags := diag.Error(nil, "Provider not installed",
+		"%s selects %s %s, which is not in %s for %s. Run \"plumb init\".",
+		lockFileName, p.Short(), pin.version, filepath.Join(d.data, "providers"), Platform)
+	for _, n := range spellings(p, pin.name.host) {
+		dir := d.packageDir(n, pin.version)
+		exe, err := executable(dir, p)
+		if err != nil {
+			continue
+		}
+		hash, err := d.settings.hashes.of(dir)
+		switch {
+		case err != nil:
+			diags = diag.Error(nil, "Unreadable provider package", "%s. Run \"plumb init\" to install it again.", err)
+		case !trusted.accepts(hash):
+			diags = diag.Error(nil, "Provider package does not match the lock file",
+				"%s has the checksum %s, which %s does not list for %s %s. Run \"plumb init\" to install it again.",
+				dir, hash, lockFileName, p.Short(), pin.version)
+		default:
+			return Package{Provider: p, Host: pin.name.host, Version: pin.version.String(), Executable: exe, Hash: hash}, nil
+		}
+	}
+	return Package{}, diags
+}
+
+func (d *Dir) packageDir(n name, v versions.Version) string {
+	return filepath.Join(d.data, "providers", n.host, n.provider.Namespace, n.provider.Type, v.String(), Platform)
+}
+
+// writeFile replaces a file whole, so that no reader sees a part of it.
+func writeFile(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.tmp")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	_, err = io.WriteString(f, text)
+	if err := cmp.Or(err, f.Chmod(0o644), f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}
+
+// guard turns a panic into an error: the parsers of versions and of HCL 1 both
+// panic on some bad input.
+func guard[T any](parse func() (T, error)) (v T, err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New("a number or an escape in it is out of range")
+		}
+	}()
+	return parse()
+}
