@@ -1,0 +1,110 @@
+package funcs
+
+import (
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+)
+
+// A builtin is a function as this package writes it; expose turns it into one for HCL.
+// call gets arguments of the parameters' types, which may be marked, null or unknown.
+type builtin struct {
+	params   []function.Parameter
+	variadic *function.Parameter
+	call     implementation
+}
+
+type implementation func(args []cty.Value) (cty.Value, error)
+
+var anyList = cty.List(cty.DynamicPseudoType)
+
+func from(f function.Function) builtin {
+	return builtin{params: f.Params(), variadic: f.VarParam(), call: f.Call}
+}
+
+// raw defines a function that deals with marked, null and unknown arguments itself,
+// and so does not pay for the walks through them that cty makes.
+func raw(call implementation, params ...function.Parameter) builtin {
+	return builtin{params: params, call: call}
+}
+
+// strict defines a function that sees only known, unmarked arguments that are not null.
+// Its result carries all their marks, and is never null.
+func strict(result cty.Type, call implementation, params ...function.Parameter) builtin {
+	return from(function.New(strictSpec(result, call, params...)))
+}
+
+func strictSpec(result cty.Type, call implementation, params ...function.Parameter) *function.Spec {
+	return &function.Spec{
+		Params:       params,
+		Type:         function.StaticReturnType(result),
+		RefineResult: notNull,
+		Impl:         func(args []cty.Value, _ cty.Type) (cty.Value, error) { return call(args) },
+	}
+}
+
+// variadic is strict, with a last parameter that takes any number of arguments.
+func variadic(result cty.Type, call implementation, first, rest function.Parameter) builtin {
+	spec := strictSpec(result, call, first)
+	spec.VarParam = &rest
+	return from(function.New(spec))
+}
+
+// textFunc defines a strict function from one string to another.
+func textFunc(name string, f func(string) (string, error)) builtin {
+	return strict(cty.String, func(args []cty.Value) (cty.Value, error) {
+		s, err := f(args[0].AsString())
+		return cty.StringVal(s), blame(0, err)
+	}, param(name, cty.String))
+}
+
+func infallible(f func(string) string) func(string) (string, error) {
+	return func(s string) (string, error) { return f(s), nil }
+}
+
+func param(name string, ty cty.Type) function.Parameter {
+	return function.Parameter{Name: name, Type: ty}
+}
+
+func notNull(b *cty.RefinementBuilder) *cty.RefinementBuilder { return b.NotNull() }
+
+func (b builtin) param(i int) function.Parameter {
+	if i < len(b.params) {
+		return b.params[i]
+	}
+	return *b.variadic
+}
+
+// limited makes check see the arguments first, so that it can refuse an absurd result before it is built.
+func (b builtin) limited(check func(args []cty.Value) error) builtin {
+	call := b.call
+	b.call = func(args []cty.Value) (cty.Value, error) {
+		if err := check(args); err != nil {
+			return cty.NilVal, err
+		}
+		return call(args)
+	}
+	return b
+}
+
+// postponed makes a strict function that returns a string return an unknown one.
+func (b builtin) postponed() builtin {
+	spec := strictSpec(cty.String, func([]cty.Value) (cty.Value, error) {
+		return cty.UnknownVal(cty.String), nil
+	}, b.params...)
+	spec.VarParam = b.variadic
+	return from(function.New(spec))
+}
+
+// present reports whether there is a value to look at.
+func present(v cty.Value) bool { return v.IsKnown() && !v.IsNull() }
+
+func isSequence(ty cty.Type) bool { return ty.IsListType() || ty.IsSetType() || ty.IsTupleType() }
+
+func isMapping(ty cty.Type) bool { return ty.IsMapType() || ty.IsObjectType() }
+
+func listOf(elem cty.Type, values []cty.Value) cty.Value {
+	if len(values) == 0 {
+		return cty.ListValEmpty(elem)
+	}
+	return cty.ListVal(values)
+}
