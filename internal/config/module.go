@@ -20,7 +20,14 @@ type Tree struct {
 	Call     *Call // in Parent's module; nil at the root
 	Module   *Module
 	Children map[string]*Tree
-	Dir      string // path.module: relative to the working directory, with slashes
+	Origin
+}
+
+// Origin is where a call's module was found.
+type Origin struct {
+	Dir     string // path.module: relative to the working directory, with slashes
+	Source  string // the call's source, evaluated; empty at the root
+	Version string // the call's version constraint, evaluated
 }
 
 // Module is the content of one directory, with overrides merged in. An
@@ -39,6 +46,9 @@ type Module struct {
 	Removed       []*Removed
 	Imports       []*Import
 	Backend       *Backend
+	FileCount     int // of configuration files; 0 in an empty directory
+
+	configs map[providerSlot]*Provider
 }
 
 // Variable is a variable block.
@@ -197,6 +207,13 @@ type ProviderName struct {
 	Alias string
 }
 
+func (n ProviderName) String() string {
+	if n.Alias == "" {
+		return n.Local
+	}
+	return n.Local + "." + n.Alias
+}
+
 // ProviderRef is a use of a provider configuration.
 type ProviderRef struct {
 	ProviderName
@@ -215,6 +232,7 @@ type Provider struct {
 	Name    ProviderName
 	Body    hcl.Body
 	ForEach hcl.Expression
+	Version string // the constraint that old configurations put here
 	Range   hcl.Range
 }
 

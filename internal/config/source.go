@@ -1,0 +1,159 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"plumb/internal/addr"
+	"plumb/internal/syntax"
+)
+
+// installed is one entry of the peers' modules.json.
+type installed struct{ Key, Source, Version, Dir string }
+
+func readManifest(dataDir string) (map[string]installed, error) {
+	name := filepath.Join(dataDir, "modules", "modules.json")
+	src, err := syntax.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(src) == 0 {
+		return map[string]installed{}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var manifest struct{ Modules []installed }
+	if err := json.Unmarshal(src, &manifest); err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", name, err)
+	}
+	byKey := map[string]installed{}
+	for _, entry := range manifest.Modules {
+		byKey[entry.Key] = entry
+	}
+	return byKey, nil
+}
+
+// locate sets t.Origin. The source is evaluated in the caller's scope.
+func (b *builder) locate(t *Tree, caller *scope) (ok bool) {
+	if b.frozen != nil {
+		if t.Origin, ok = b.frozen.Calls[t.Path]; !ok {
+			b.fail(t.Call.Range, "Incomplete saved configuration", "The saved plan lacks %s. Make the plan again.", t.Path)
+		}
+		return ok
+	}
+	if t.Source, ok = caller.text(t.Call.Source, "source"); !ok {
+		return false
+	}
+	if t.Source == "" {
+		b.fail(t.Call.Source.Range(), "Invalid module source", `The source is empty. Give a path such as "./network", a registry address or a URL.`)
+		return false
+	}
+	if t.Call.Version != nil && !b.constrain(t, caller) {
+		return false
+	}
+	if isLocal(t.Source) {
+		return b.locateLocal(t)
+	}
+	return b.locateInstalled(t)
+}
+
+func (b *builder) constrain(t *Tree, caller *scope) (ok bool) {
+	if t.Version, ok = caller.text(t.Call.Version, "version"); !ok || t.Version == "" {
+		return ok
+	}
+	if _, err := tfaddr.ParseModuleSource(t.Source); err != nil {
+		b.fail(t.Call.Version.Range(), "Version without a registry", "Only modules from a registry have versions. Remove this argument; a Git source takes ?ref=TAG instead.")
+		return false
+	}
+	return b.checkConstraint(t.Version, t.Call.Version.Range())
+}
+
+func isLocal(source string) bool {
+	first, _, _ := strings.Cut(strings.ReplaceAll(source, `\`, "/"), "/")
+	return first == "." || first == ".."
+}
+
+// locateLocal resolves symbolic links as the peers do, so that path.module and
+// a source such as "../x" start from where the module really is.
+func (b *builder) locateLocal(t *Tree) bool {
+	dir := path.Join(t.Parent.Dir, strings.ReplaceAll(t.Source, `\`, "/"))
+	if b.links[dir] == "" {
+		resolved, err := filepath.EvalSymlinks(dir)
+		if err != nil {
+			b.failUnreadable(t, err)
+			return false
+		}
+		b.links[dir] = cleanDir(resolved)
+	}
+	t.Dir = b.links[dir]
+	return true
+}
+
+func (b *builder) failUnreadable(t *Tree, err error) {
+	advice := "A local source is relative to the directory of the calling module."
+	if !isLocal(t.Source) {
+		advice = installAdvice
+	}
+	b.fail(t.Call.Source.Range(), "Cannot read the module", "%s. %s", err, advice)
+}
+
+const installAdvice = "Run init to install the modules that this configuration calls."
+
+func (b *builder) locateInstalled(t *Tree) bool {
+	manifest, err := b.manifest()
+	if err != nil {
+		b.failUnreadable(t, err)
+		return false
+	}
+	entry, ok := manifest[strings.Join(t.Path.Names(), ".")]
+	switch at := t.Call.Source.Range(); {
+	case !ok:
+		b.fail(at, "Module not installed", "%s has not been installed. %s A local source must start with ./ or ../.", t.Path, installAdvice)
+	case canonicalSource(entry.Source) != canonicalSource(t.Source):
+		b.fail(at, "Module source has changed", "%s was installed from another source. %s", t.Path, installAdvice)
+	case t.Version != "" && !meets(entry.Version, t.Version):
+		b.fail(t.Call.Version.Range(), "Module version has changed", "%s is installed at version %q, which does not meet %q. %s", t.Path, entry.Version, t.Version, installAdvice)
+	default:
+		t.Dir = cleanDir(entry.Dir)
+		return true
+	}
+	return false
+}
+
+func meets(installed, constraint string) bool {
+	have, err := version.NewVersion(installed)
+	return err == nil && version.MustConstraints(version.NewConstraint(constraint)).Check(have)
+}
+
+var (
+	sourcePrefix = regexp.MustCompile(`^([A-Za-z0-9]+::)?([a-z0-9+]+://)?`)
+	scpHost      = regexp.MustCompile(`^([^/:@]+@[^/:]+):/?`)
+	bucketHost   = regexp.MustCompile(`^([^/.]+)\.(s3[^/]*\.amazonaws\.com)/`)
+)
+
+// canonicalSource is equal for a source and for the expanded form of it that
+// the peers put in the manifest, such as git::https://github.com/a/b.git//c
+// for github.com/a/b/c. It is for comparing only.
+func canonicalSource(source string) string {
+	if m, err := tfaddr.ParseModuleSource(source); err == nil {
+		if m.Package.Host == addr.OpenTofuHost {
+			m.Package.Host = addr.TerraformHost
+		}
+		return m.String()
+	}
+	place, query, _ := strings.Cut(sourcePrefix.ReplaceAllString(filepath.ToSlash(source), ""), "?")
+	place = bucketHost.ReplaceAllString(scpHost.ReplaceAllString(place, "$1/"), "$2/$1/")
+	place = strings.ReplaceAll(path.Clean("/"+place)+"/", ".git/", "/")
+	if values, err := url.ParseQuery(query); err == nil {
+		query = values.Encode()
+	}
+	return place + "?" + query
+}
