@@ -26,7 +26,20 @@ func Serve5(cloud Cloud) error {
 	if err != nil {
 		return err
 	}
-	return tf5server.Serve(address(addr.TerraformHost, "fake"), func() tfprotov5.ProviderServer { return v5 })
+	return tf5server.Serve(address(addr.TerraformHost, "fake"), func() tfprotov5.ProviderServer { return capable{v5.(tfprotov5.ProviderServerWithActions)} })
+}
+
+// capable puts back the capabilities, which the downgrade drops from the schema.
+type capable struct {
+	tfprotov5.ProviderServerWithActions //nolint:staticcheck // The server finds actions through this interface.
+}
+
+func (c capable) GetProviderSchema(ctx context.Context, req *tfprotov5.GetProviderSchemaRequest) (*tfprotov5.GetProviderSchemaResponse, error) {
+	resp, err := c.ProviderServerWithActions.GetProviderSchema(ctx, req)
+	if err == nil {
+		resp.ServerCapabilities = (*tfprotov5.ServerCapabilities)(capabilities)
+	}
+	return resp, err
 }
 
 // Serve6 runs this process as the plugin, in protocol 6.

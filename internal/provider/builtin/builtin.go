@@ -68,5 +68,3 @@ func (schemas) Resource(mode addr.Mode, typeName string) *schema.Resource {
 func (schemas) Types(mode addr.Mode) []string {
 	return map[addr.Mode][]string{addr.Managed: {dataType}, addr.Data: {remoteStateType}}[mode]
 }
-
-func (schemas) Functions() map[string]*provider.Function { return nil }

@@ -42,6 +42,10 @@ func logSettings(p addr.Provider) []string {
 			env = append(env, name+"="+least)
 		}
 	}
+	if least == "off" {
+		// These would inherit the level, but only after building each entry.
+		env = append(env, "TF_LOG_SDK_PROTO=off", "TF_LOG_SDK_FRAMEWORK=off", "TF_LOG_SDK_MUX=off", "TF_LOG_SDK_HELPER_SCHEMA=off")
+	}
 	return env
 }
 
