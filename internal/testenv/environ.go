@@ -23,7 +23,7 @@ func Environ(home string) ([]string, error) {
 	if err := WriteFiles(home, map[string]string{"cli.tfrc": cliConfig(home)}); err != nil {
 		return nil, err
 	}
-	cache := filepath.Join(home, ".cache")
+	cache := CacheDir(home)
 	env := []string{
 		"HOME=" + home, "USERPROFILE=" + home, "APPDATA=" + home,
 		"XDG_CACHE_HOME=" + cache, "LOCALAPPDATA=" + cache,
@@ -40,6 +40,10 @@ func Environ(home string) ([]string, error) {
 	}
 	return env, nil
 }
+
+// CacheDir is what os.UserCacheDir gives in Environ(home). macOS has no
+// variable for it, so the other systems are given its path.
+func CacheDir(home string) string { return filepath.Join(home, "Library", "Caches") }
 
 // Env is Environ in a home of the test's own.
 func Env(t testing.TB) []string {

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os/exec"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -57,12 +57,21 @@ func (tool Tool) Try(t testing.TB, args ...string) Result {
 	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
 }
 
+// Output returns a command's standard output. If it fails, the error holds all
+// that it printed.
+func (tool Tool) Output(ctx context.Context, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := tool.Command(ctx, args...)
+	cmd.Stderr = &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\n%s%s", cmd, err, stdout, &stderr)
+	}
+	return string(stdout), nil
+}
+
 // Run runs a command that must succeed, and returns its standard output.
 func (tool Tool) Run(t testing.TB, args ...string) string {
 	t.Helper()
-	r := tool.Try(t, args...)
-	if r.Code != 0 {
-		t.Fatalf("%s %s: exit status %d\n%s%s", tool.Program, strings.Join(args, " "), r.Code, r.Stdout, r.Stderr)
-	}
-	return r.Stdout
+	return must(t, func() (string, error) { return tool.Output(t.Context(), args...) })
 }
