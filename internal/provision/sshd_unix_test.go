@@ -106,7 +106,8 @@ func newSSHD(t *testing.T) *sshd {
 		// With -i it serves the one connection on its standard input, so no port has to be guessed.
 		cmd := exec.CommandContext(t.Context(), must(exec.LookPath("sshd")), "-i", "-f", os.DevNull, "-E", dir+"/log", "-h", dir+"/host", "-c", dir+"/cert",
 			"-o", "AuthorizedKeysFile="+dir+"/client", "-o", "TrustedUserCAKeys="+dir+"/authority",
-			"-o", "StrictModes=no", "-o", "MaxAuthTries=3", "-o", "PasswordAuthentication=no", "-o", "PermitUserRC=no")
+			"-o", "StrictModes=no", "-o", "MaxAuthTries=3", "-o", "PasswordAuthentication=no", "-o", "PermitUserRC=no",
+			"-o", "SetEnv=HOME="+dir) // away from the user's shell settings
 		socket := must(conn.(*net.TCPConn).File())
 		defer socket.Close()
 		cmd.Stdin, cmd.Stdout = socket, socket

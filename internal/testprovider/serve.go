@@ -26,16 +26,19 @@ func Serve5(cloud Cloud) error {
 	if err != nil {
 		return err
 	}
-	return tf5server.Serve(address(addr.TerraformHost, "fake"), func() tfprotov5.ProviderServer { return capable{v5.(tfprotov5.ProviderServerWithActions)} })
+	return tf5server.Serve(address(addr.TerraformHost, "fake"), func() tfprotov5.ProviderServer { return capable{v5.(withActions)} })
 }
 
 // capable puts back the capabilities, which the downgrade drops from the schema.
-type capable struct {
-	tfprotov5.ProviderServerWithActions //nolint:staticcheck // The server finds actions through this interface.
+type capable struct{ withActions }
+
+type withActions interface {
+	tfprotov5.ProviderServer
+	tfprotov5.ActionServer
 }
 
 func (c capable) GetProviderSchema(ctx context.Context, req *tfprotov5.GetProviderSchemaRequest) (*tfprotov5.GetProviderSchemaResponse, error) {
-	resp, err := c.ProviderServerWithActions.GetProviderSchema(ctx, req)
+	resp, err := c.withActions.GetProviderSchema(ctx, req)
 	if err == nil {
 		resp.ServerCapabilities = (*tfprotov5.ServerCapabilities)(capabilities)
 	}

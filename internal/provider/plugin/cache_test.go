@@ -67,6 +67,18 @@ func TestConcurrentCallsShareOneRestart(t *testing.T) {
 	}
 }
 
+func TestCloseAbandonsAWarmProcess(t *testing.T) {
+	pkg, calls := newQuirky(t, "")
+	source := NewSource(pkg)
+	source.Warm()
+	spare := source.spare
+	source.Close()
+	if spare.err == nil {
+		<-spare.process.exited
+	}
+	run(t, pkg, calls, cold)
+}
+
 func TestCacheKey(t *testing.T) {
 	pkg, calls := newQuirky(t, "")
 	run(t, pkg, calls, cold)

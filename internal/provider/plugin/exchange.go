@@ -55,17 +55,16 @@ type reply interface {
 	GetDiagnostics() []*wire.Diagnostic
 }
 
-// call reports whether a reply came, which may hold errors.
-func (x *exchange) call(ctx context.Context, m *method, request proto.Message, r reply) bool {
+// call leaves r empty if no reply comes.
+func (x *exchange) call(ctx context.Context, m *method, request proto.Message, r reply) {
 	if x.diags.HasErrors() {
-		return false
+		return
 	}
 	if err := x.invoke(ctx, m, request, r); err != nil {
 		x.broke(m, err)
-		return false
+		return
 	}
 	x.heard(r)
-	return true
 }
 
 func (x *exchange) broke(m *method, err error) {
