@@ -6,13 +6,16 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
 
 	"plumb/internal/addr"
 	"plumb/internal/diag"
+	"plumb/internal/lang/funcs"
 	"plumb/internal/mark"
 )
 
@@ -25,6 +28,8 @@ type scope struct {
 	parent  *scope
 	known   map[string]*outcome // by name, such as "var.x"
 }
+
+var staticFunctions = sync.OnceValue(func() map[string]function.Function { return funcs.Table(funcs.Env{}) })
 
 const notStatic = "Value not known while loading"
 
@@ -62,7 +67,7 @@ func (s *scope) eval(expr hcl.Expression) (cty.Value, bool) {
 		}
 		objects[t.RootName()][addr.StepName(t[1])] = v
 	}
-	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}}
+	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: staticFunctions()}
 	for name, attrs := range objects {
 		ctx.Variables[name] = cty.ObjectVal(attrs)
 	}
