@@ -14,9 +14,8 @@ import (
 )
 
 const (
-	// maxDepth bounds the nesting of a value, and maxWrappers that of
-	// {"value","type"} wrappers, each of which is scanned twice.
-	maxDepth    = 1000
+	// maxWrappers bounds the nesting of {"value","type"} wrappers, each of which
+	// is scanned twice. The tokenizer bounds all other nesting.
 	maxWrappers = 16
 	// maxDigits bounds a number's text, whose parsing takes quadratic time.
 	maxDigits = maxExponent
@@ -25,7 +24,7 @@ const (
 )
 
 // The tokenizer's own messages quote the input.
-var errSyntax = &fault{err: errors.New("the value is not valid JSON")}
+var errSyntax = &fault{err: errors.New("the value is not valid JSON, or is nested more than 10,000 deep")}
 
 var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
@@ -67,9 +66,6 @@ func (d *decoder) next() (jsontext.Token, *fault) {
 	token, err := d.ReadToken()
 	if err != nil {
 		return token, errSyntax
-	}
-	if d.StackDepth() > maxDepth {
-		return token, fail("the value is nested more than " + strconv.Itoa(maxDepth) + " deep")
 	}
 	return token, nil
 }
