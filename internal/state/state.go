@@ -3,8 +3,10 @@
 package state
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -18,6 +20,18 @@ type State struct {
 	Objects map[addr.Object]*Object
 	Outputs map[string]Output
 	Checks  []CheckResult
+
+	file *fileDetails // nil unless the state descends from one that was read
+}
+
+// fileDetails is what a file held that only matters for writing it back. It is
+// not changed after decoding. Unknown fields are kept as JSON members, each
+// with a comma before it.
+type fileDetails struct {
+	hosts     map[addr.Provider]string
+	unknown   string
+	resources map[addr.Instance]string // keyed by the address without its key
+	outputs   map[string]string
 }
 
 // Object is one stored object. It stays encoded, and is never changed once it
@@ -27,13 +41,19 @@ type Object struct {
 	Tainted             bool
 	CreateBeforeDestroy bool
 	SchemaVersion       int64
-	Attributes          []byte            // JSON
+	Attributes          []byte            // compact JSON
 	Flat                map[string]string // from before Terraform 0.12, in place of Attributes
 	Sensitive           []cty.Path
 	Private             []byte
 	Dependencies        []addr.Block // sorted, and shared between objects
-	Identity            []byte       // JSON
+	Identity            []byte       // compact JSON
 	IdentityVersion     int64
+	// SkipDestroy is OpenTofu's note that the object is to be forgotten, never deleted.
+	SkipDestroy bool
+
+	unknown string
+	// text is the part of the object's entry that does not depend on its address.
+	text atomic.Pointer[[]byte]
 }
 
 // Output is a root module output. Value carries no marks.
@@ -115,6 +135,25 @@ func (s *State) Addresses() []addr.Object {
 
 // Copy returns an object with o's content that may be changed until it is stored.
 func (o *Object) Copy() *Object {
-	c := *o
-	return &c
+	return &Object{
+		Provider: o.Provider, Tainted: o.Tainted, CreateBeforeDestroy: o.CreateBeforeDestroy,
+		SchemaVersion: o.SchemaVersion, Attributes: o.Attributes, Flat: o.Flat, Sensitive: o.Sensitive,
+		Private: o.Private, Dependencies: o.Dependencies, Identity: o.Identity,
+		IdentityVersion: o.IdentityVersion, SkipDestroy: o.SkipDestroy, unknown: o.unknown,
+	}
 }
+
+// Succeed makes s a later version of previous: it takes the lineage, the serial,
+// and the spellings and unknown fields of the file.
+func (s *State) Succeed(previous *State) {
+	s.Lineage, s.Serial, s.file = previous.Lineage, previous.Serial, previous.file
+}
+
+// Host is the registry host under which the state names p.
+func (s *State) Host(p addr.Provider) string {
+	return cmp.Or(s.details().hosts[p], p.Host)
+}
+
+func (s *State) details() *fileDetails { return cmp.Or(s.file, &noDetails) }
+
+var noDetails fileDetails

@@ -1,0 +1,224 @@
+package state
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+
+	"github.com/zclconf/go-cty/cty"
+	"golang.org/x/text/encoding/unicode"
+
+	"plumb/internal/addr"
+	"plumb/internal/value"
+)
+
+const formatVersion = 4
+
+// decoder reads one file. Its maps intern what many objects repeat.
+type decoder struct {
+	scanner
+	file         *fileDetails
+	scratch      []byte
+	words        map[string]string
+	modules      map[string]addr.ModuleInstance
+	providers    map[string]addr.ProviderConfig
+	dependencies map[string][]addr.Block
+	blocks       map[string]addr.Block
+	paths        map[string][]cty.Path
+	instances    []instance
+	// edits allows entries that stand for a removal.
+	edits bool
+}
+
+func newDecoder(data []byte) *decoder {
+	return &decoder{
+		scanner: newScanner(data),
+		file: &fileDetails{
+			hosts: map[addr.Provider]string{}, resources: map[addr.Instance]string{}, outputs: map[string]string{},
+		},
+		words: map[string]string{}, modules: map[string]addr.ModuleInstance{}, providers: map[string]addr.ProviderConfig{},
+		dependencies: map[string][]addr.Block{}, blocks: map[string]addr.Block{}, paths: map[string][]cty.Path{},
+	}
+}
+
+// Decode reads a state file. An empty file is an empty state with no lineage.
+// The state refers to data, which must not change afterwards. An error is an *Error.
+func Decode(data []byte) (*State, error) {
+	s := New()
+	if len(data) == 0 {
+		return s, nil
+	}
+	data = toUTF8(data)
+	d := newDecoder(data)
+	current := d.state(s)
+	if d.err == nil && current {
+		return s, nil
+	}
+	// A file of another kind or version breaks the rules of this one for good reason.
+	if err := identify(data); err != nil {
+		return nil, err
+	}
+	return nil, d.err
+}
+
+// toUTF8 undoes what a redirect in PowerShell does to a file.
+func toUTF8(data []byte) []byte {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		if text, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err == nil {
+			return text
+		}
+	}
+	return bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))
+}
+
+// identify explains a file that is not of the current version.
+func identify(data []byte) *Error {
+	s := newScanner(data)
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
+		s.failAt(0, NotState, "This is a zip archive, such as a saved plan. Name the state file instead.")
+	}
+	versioned := false
+	s.members(func(name []byte) {
+		switch text := s.raw(); string(name) {
+		case "encrypted_data":
+			s.failAt(s.at, Encrypted, "OpenTofu encrypted this state, and Plumb cannot decrypt it. To store it in the clear, "+
+				`apply once with OpenTofu, with the "unencrypted" method and the present method as its fallback.`)
+		case "version":
+			versioned = true
+			s.checkVersion(string(text))
+		}
+	})
+	if !versioned {
+		s.failAt(0, NotState, `A state file has a "version" field, and this has none. `+
+			`The output of "show -json" is not a state file; that of "state pull" is.`)
+	} else if s.err != nil && (s.err.Problem == Corrupt || s.err.Problem == Truncated) {
+		return nil // the decoder has met this, or something before it
+	}
+	return s.err
+}
+
+func (s *scanner) checkVersion(text string) {
+	switch version, err := strconv.ParseUint(text, 10, 32); {
+	case err != nil:
+		s.failAt(s.at, NotState, `A state file's "version" is a whole number, and this one is not. `+restore)
+	case version > formatVersion:
+		s.failAt(s.at, TooNew, fmt.Sprintf("The file has format version %d, and Plumb reads version %d. "+
+			"Use the program that wrote it, or a newer Plumb.", version, formatVersion))
+	case version < formatVersion:
+		s.failAt(s.at, TooOld, fmt.Sprintf("The file has format version %d, from before Terraform 0.12, and Plumb reads version %d. "+
+			`To upgrade it, run "terraform apply" once with Terraform 0.12 and then with 0.13.`, version, formatVersion))
+	}
+}
+
+// state reads the top level, and reports whether it has the current version.
+func (d *decoder) state(s *State) (current bool) {
+	var unknown []byte
+	d.members(func(name []byte) {
+		switch string(name) {
+		case "version":
+			current = string(d.raw()) == strconv.Itoa(formatVersion)
+		case "terraform_version":
+			d.string()
+		case "serial":
+			s.Serial = d.whole(64)
+		case "lineage":
+			s.Lineage = d.string()
+		case "outputs":
+			d.members(func(name []byte) { s.Outputs[string(name)] = d.output(string(name)) })
+		case "resources":
+			d.elements(func() { d.resource(func(i instance) { d.add(s, i) }) })
+		case "check_results":
+			d.elements(func() { s.Checks = append(s.Checks, d.check()) })
+		case "encrypted_data":
+			d.damaged("The file is encrypted.")
+		default:
+			unknown = d.unknown(unknown, name)
+		}
+	})
+	d.end()
+	d.file.unknown, s.file = string(unknown), d.file
+	return current
+}
+
+func (d *decoder) add(s *State, i instance) {
+	before := len(s.Objects)
+	s.Objects[i.Addr] = i.Object
+	if len(s.Objects) == before {
+		d.failAt(i.at, Duplicate, fmt.Sprintf("%s has an earlier entry too, as after a merge of two states. "+
+			"Find out which describes the real object, then remove the other or give it another name.", i.Addr))
+	}
+}
+
+func (d *decoder) output(name string) (out Output) {
+	var text, ty, unknown []byte
+	d.members(func(field []byte) {
+		switch string(field) {
+		case "value":
+			text = d.raw()
+		case "type":
+			ty = d.raw()
+		case "sensitive":
+			out.Sensitive = d.bool()
+		default:
+			unknown = d.unknown(unknown, field)
+		}
+	})
+	if text == nil || ty == nil {
+		d.damaged(`Output %q needs both "value" and "type".`, name)
+		return out
+	}
+	if unknown != nil {
+		d.file.outputs[name] = string(unknown)
+	}
+	var err error
+	if out.Value, err = value.FromJSON(fmt.Appendf(nil, `{"value":%s,"type":%s}`, text, ty), cty.DynamicPseudoType); err != nil {
+		d.damaged("Output %q cannot be read: %s.", name, err)
+	}
+	return out
+}
+
+func (d *decoder) check() (c CheckResult) {
+	d.members(func(name []byte) {
+		switch string(name) {
+		case "object_kind":
+			c.Kind = CheckKind(d.string())
+		case "config_addr":
+			c.Address = d.string()
+		case "status":
+			c.Status = CheckStatus(d.string())
+		case "objects":
+			d.elements(func() { c.Objects = append(c.Objects, d.checkedObject()) })
+		default:
+			d.raw()
+		}
+	})
+	return c
+}
+
+func (d *decoder) checkedObject() (o CheckedObject) {
+	d.members(func(name []byte) {
+		switch string(name) {
+		case "object_addr":
+			o.Address = d.string()
+		case "status":
+			o.Status = CheckStatus(d.string())
+		case "failure_messages":
+			d.elements(func() { o.Messages = append(o.Messages, d.string()) })
+		default:
+			d.raw()
+		}
+	})
+	return o
+}
+
+// DecodeEdits reads what AppendEdits writes. The objects refer to data.
+func DecodeEdits(data []byte) ([]Put, error) {
+	var puts []Put
+	d := newDecoder(data)
+	d.edits = true
+	d.elements(func() { d.resource(func(i instance) { puts = append(puts, i.Put) }) })
+	if d.end(); d.err != nil {
+		return nil, d.err
+	}
+	return puts, nil
+}
