@@ -1,0 +1,164 @@
+package backend
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"strconv"
+
+	"plumb/internal/addr"
+	"plumb/internal/state"
+)
+
+// journalHeader names the format and its version; see docs/state.md.
+const journalHeader = "plumb-journal 1\n"
+
+type recordKind string
+
+const (
+	kindStoring   recordKind = "storing"   // a snapshot is about to be written
+	kindStored    recordKind = "stored"    // a snapshot has been written
+	kindEdits     recordKind = "edits"     // edits to make, all or none
+	kindIntent    recordKind = "intent"    // creates that are about to start
+	kindUnclaimed recordKind = "unclaimed" // objects that wait to be imported
+)
+
+// snapshot identifies a version of the state file.
+type snapshot struct {
+	SHA256  string `json:"sha256"`
+	Lineage string `json:"lineage"`
+	Serial  uint64 `json:"serial"`
+	// Edits counts the journal's records of edits that this version includes.
+	Edits int `json:"edits"`
+}
+
+func snapshotOf(s *state.State, data []byte, edits int) snapshot {
+	sum := sha256.Sum256(data)
+	return snapshot{SHA256: hex.EncodeToString(sum[:]), Lineage: s.Lineage, Serial: s.Serial, Edits: edits}
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func checksum(kind recordKind, payload []byte) string {
+	sum := crc32.Update(crc32.Checksum([]byte(kind), castagnoli), castagnoli, payload)
+	return strconv.FormatUint(uint64(sum), 16)
+}
+
+func appendRecord(dst []byte, kind recordKind, payload []byte) []byte {
+	dst = fmt.Appendf(dst, "#%s %d %s\n", kind, len(payload), checksum(kind, payload))
+	return append(append(dst, payload...), '\n')
+}
+
+func (s snapshot) payload() []byte {
+	text, _ := json.Marshal(s) // cannot fail for strings and integers
+	return text
+}
+
+// appendPuts appends a record of puts, unless there are none.
+func appendPuts(dst []byte, kind recordKind, puts []state.Put) ([]byte, error) {
+	if len(puts) == 0 {
+		return dst, nil
+	}
+	payload, err := state.AppendEdits(nil, puts)
+	return appendRecord(dst, kind, payload), err
+}
+
+// cutRecord takes a whole record off the front of data.
+func cutRecord(data []byte) (kind recordKind, payload, rest []byte, ok bool) {
+	line, rest, _ := bytes.Cut(data, []byte("\n"))
+	fields := bytes.SplitN(line, []byte(" "), 3)
+	if len(fields) != 3 || line[0] != '#' {
+		return "", nil, nil, false
+	}
+	size, err := strconv.Atoi(string(fields[1]))
+	if err != nil || size < 0 || size > len(rest) {
+		return "", nil, nil, false
+	}
+	kind, payload = recordKind(fields[0][1:]), rest[:size]
+	return kind, payload, bytes.TrimPrefix(rest[size:], []byte("\n")), checksum(kind, payload) == string(fields[2])
+}
+
+// intents is the set of creates whose outcome is not recorded.
+type intents map[addr.Instance]bool
+
+func (open intents) close(puts []state.Put) {
+	for _, p := range puts {
+		if p.Addr.Deposed == "" {
+			delete(open, p.Addr.Instance)
+		}
+	}
+}
+
+// history is what a journal file says.
+type history struct {
+	storing, stored []snapshot
+	edits           [][]state.Put
+	open            intents
+	unclaimed       []state.Put
+}
+
+var errJournalFormat = errors.New("it is not a journal of version 1")
+
+// readHistory skips what fails its checksum, which after a crash is the tail.
+func readHistory(data []byte) (*history, error) {
+	data, ok := bytes.CutPrefix(data, []byte(journalHeader))
+	if !ok {
+		return nil, errJournalFormat
+	}
+	h := &history{open: intents{}}
+	for gap := false; len(data) > 0; {
+		kind, payload, rest, ok := cutRecord(data)
+		if !ok {
+			next := bytes.IndexByte(data[1:], '#')
+			if next < 0 {
+				break
+			}
+			data, gap = data[1+next:], true
+			continue
+		}
+		// Edits hold only in order, so those after a gap are shown but not made.
+		if gap && kind == kindEdits {
+			kind = kindUnclaimed
+		}
+		if err := h.add(kind, payload); err != nil {
+			return nil, err
+		}
+		data = rest
+	}
+	return h, nil
+}
+
+func (h *history) add(kind recordKind, payload []byte) error {
+	if kind == kindStoring || kind == kindStored {
+		var s snapshot
+		if json.Unmarshal(payload, &s) != nil || s.Edits < 0 {
+			return errJournalFormat
+		}
+		s.Edits = min(s.Edits, len(h.edits))
+		if h.storing = append(h.storing, s); kind == kindStored {
+			h.stored = append(h.stored, s)
+		}
+		return nil
+	}
+	puts, err := state.DecodeEdits(payload)
+	switch {
+	case err != nil:
+		return errJournalFormat
+	case kind == kindEdits:
+		h.edits = append(h.edits, puts)
+		h.open.close(puts)
+	case kind == kindUnclaimed:
+		h.unclaimed = append(h.unclaimed, puts...)
+	case kind == kindIntent:
+		for _, p := range puts {
+			h.open[p.Addr.Instance] = true
+		}
+	default:
+		return errJournalFormat
+	}
+	return nil
+}

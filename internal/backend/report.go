@@ -1,0 +1,159 @@
+package backend
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"plumb/internal/addr"
+	"plumb/internal/diag"
+	"plumb/internal/state"
+)
+
+// explained is an error that knows its diagnostic.
+type explained interface {
+	error
+	diagnostics() hcl.Diagnostics
+}
+
+// Diagnostics words an error of this package; nil gives none. A diagnostic's
+// place may be in the state file, whose lines must not be printed.
+func Diagnostics(err error) hcl.Diagnostics {
+	if e, ok := errors.AsType[explained](err); ok {
+		return e.diagnostics()
+	}
+	return diag.FromErr("Cannot use the state", err)
+}
+
+type plainError struct{ summary, detail string }
+
+func failure(summary, detail string, args ...any) error {
+	return &plainError{summary, fmt.Sprintf(detail, args...)}
+}
+
+func (e *plainError) Error() string { return e.summary + ": " + e.detail }
+
+func (e *plainError) diagnostics() hcl.Diagnostics { return diag.Error(nil, e.summary, "%s", e.detail) }
+
+// LockedError says that another run holds the lock.
+type LockedError struct {
+	Path string
+	// Holder is zero if that run did not say who it is.
+	Holder LockInfo
+}
+
+func (e *LockedError) Error() string {
+	h := e.Holder
+	if h.ID == "" {
+		return e.Path + " is locked by another run"
+	}
+	return fmt.Sprintf("%s is locked by %q since %s, for %q (version %q, lock ID %q)",
+		e.Path, h.Who, h.Created.UTC().Format(time.RFC3339), h.Operation, h.Version, h.ID)
+}
+
+func (e *LockedError) diagnostics() hcl.Diagnostics {
+	return diag.Error(nil, "State is locked", "%s.\n\nThe lock ends when that run does. "+
+		"Try again then, or wait for it with -lock-timeout=5m.", e)
+}
+
+func lockFailure(err error) error {
+	if _, ok := errors.AsType[*LockedError](err); ok {
+		return err
+	}
+	return failure("Cannot lock the state", "%s. If no other run can be using the state, -lock=false does without the lock.", err)
+}
+
+// UnreadableError says that the store holds no usable state.
+type UnreadableError struct {
+	Name  string
+	Cause *state.Error
+}
+
+func (e *UnreadableError) Error() string { return e.Name + ": " + e.Cause.Error() }
+
+func (e *UnreadableError) diagnostics() hcl.Diagnostics { return e.Cause.Diagnostics(e.Name) }
+
+// UnsavedError says that the final state could not be stored.
+type UnsavedError struct {
+	Destination string
+	Cause       error
+	// Copy names the file that has the state instead, if one could be written.
+	Copy string
+	// State is set if none could. The caller prints it, as the last resort.
+	State []byte
+}
+
+func (e *UnsavedError) Error() string {
+	return fmt.Sprintf("%s could not be written: %s", e.Destination, e.Cause)
+}
+
+func (e *UnsavedError) Unwrap() error { return e.Cause }
+
+func (e *UnsavedError) diagnostics() hcl.Diagnostics {
+	next := "The journal has the changes that were reported as complete. Correct this, then apply again."
+	switch {
+	case e.Copy != "":
+		next = fmt.Sprintf("The whole state is in %s. Correct this, then copy that file over %s before any other run, "+
+			"or objects may be created twice.", e.Copy, e.Destination)
+	case e.State != nil:
+		next = fmt.Sprintf("No copy could be written either, so the whole state is printed, secrets included. "+
+			"Correct this, then save it as %s before any other run, or objects may be created twice.", e.Destination)
+	}
+	return diag.Error(nil, "Cannot save the state", "%s.\n\n%s", e, next)
+}
+
+// Diagnostics warns of the recovered changes and of the creates in flight. It is
+// for commands that lock: others may be looking at an apply that still runs.
+// Unclaimed objects are left to Session.Check.
+func (r Recovery) Diagnostics() (diags hcl.Diagnostics) {
+	if r.Folded > 0 {
+		diags = diag.Warning(nil, "Recovered an interrupted apply",
+			"%s has changes to %d object(s) that the state file lacks. Plumb uses them, and the next apply stores them. "+
+				"Until then Terraform and OpenTofu do not see them.", r.Journal, r.Folded)
+	}
+	if len(r.InFlight) == 0 {
+		return diags
+	}
+	var list strings.Builder
+	for _, instance := range r.InFlight {
+		fmt.Fprintf(&list, "\n  %s", instance)
+	}
+	ending := "This warning ends when an apply creates or imports them."
+	if r.Folded == 0 && len(r.Unclaimed) == 0 {
+		ending += fmt.Sprintf(" To end it sooner, delete %s, which holds nothing else.", r.Journal)
+	}
+	return append(diags, diag.Warning(nil, "Creates were interrupted",
+		"An earlier apply began to create these, and never learned the outcome:\n%s\n\n"+
+			"They may exist without being in the state. Look for them, and import or delete any that you find. %s", &list, ending)...)
+}
+
+func unclaimedFailure(journal string, missing []state.Put, s *state.State) error {
+	var blocks strings.Builder
+	taken := map[addr.Object]bool{}
+	spare := 0
+	for _, p := range missing {
+		fmt.Fprintf(&blocks, "\n  # %s\n", p.Addr)
+		to := p.Addr
+		if to.Deposed != "" || s.Objects[to] != nil || taken[to] {
+			for to = (addr.Object{}); to.Resource.Name == "" || s.Objects[to] != nil; {
+				spare++
+				to.Resource = addr.Resource{Type: p.Addr.Resource.Type, Name: fmt.Sprint("recovered_", spare)}
+			}
+			blocks.WriteString("  # That address is taken: declare this one, or use -generate-config-out.\n")
+		}
+		taken[to] = true
+		id := addr.Quote(showableID(p.Object))
+		if id == `""` {
+			id += " # missing or sensitive: see the journal"
+		}
+		fmt.Fprintf(&blocks, "  import {\n    to = %s\n    id = %s\n  }\n", to, id)
+	}
+	return failure("The journal holds objects that the state does not",
+		"An apply was interrupted, and the state was changed by something else before Plumb ran again. "+
+			"These objects are recorded only in %s. To adopt them, add these blocks to the configuration and apply:\n%s\n"+
+			"For any that you would rather delete by hand or leave unmanaged, do so, then move the journal out of the directory.",
+		journal, &blocks)
+}

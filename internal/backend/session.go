@@ -1,0 +1,337 @@
+package backend
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"plumb/internal/addr"
+	"plumb/internal/state"
+)
+
+// Session is one command's use of a Store. Abort may be called at any time from
+// any goroutine.
+type Session struct {
+	store Store
+	place Place
+	fs    filesystem
+
+	mu       sync.Mutex
+	stored   *state.State // what the store holds
+	data     []byte       // and its bytes
+	current  *state.State // stored, with a leftover journal folded in
+	unsynced bool         // the destination may hold something other than stored
+	cost     time.Duration
+	recovery Recovery
+	journal  *Journal // during an apply
+	closed   bool
+}
+
+// Open locks the store if asked to, and reads the state and any leftover
+// journal. Diagnostics words its errors, and those of the session's methods.
+func Open(ctx context.Context, store Store, opts Options) (*Session, error) {
+	return open(ctx, disk{}, store, opts)
+}
+
+func open(ctx context.Context, fs filesystem, store Store, opts Options) (*Session, error) {
+	s := &Session{store: store, place: store.Place(), fs: fs}
+	if opts.Lock {
+		if err := acquire(ctx, store, opts); err != nil {
+			return nil, lockFailure(err)
+		}
+	}
+	if err := s.read(ctx); err != nil {
+		tolerate("release the state", store.Close())
+		return nil, err
+	}
+	// Without the lock, the journal may be that of an apply that is running.
+	if opts.Lock && s.recovery.IsEmpty() {
+		tolerate("remove a spent journal", s.removeJournal())
+	}
+	return s, nil
+}
+
+func (s *Session) read(ctx context.Context) (err error) {
+	if s.data, err = s.store.Read(ctx); err != nil {
+		return failure("Cannot read the state", "%s.", err)
+	}
+	// Until a write has been timed, decoding is the guess at what one costs.
+	start := time.Now()
+	s.stored, err = state.Decode(s.data)
+	if cause, ok := errors.AsType[*state.Error](err); ok {
+		return &UnreadableError{Name: s.place.Source, Cause: cause}
+	}
+	s.cost, s.current = time.Since(start), s.stored
+	s.unsynced = s.place.Source != s.place.Destination
+	data, err := readIfExists(s.fs, s.place.Journal)
+	if err != nil {
+		return failure("Cannot read the journal", "%s.", err)
+	}
+	if len(data) > 0 {
+		h, err := readHistory(data)
+		if err != nil {
+			return failure("Cannot read the journal", "%s may hold objects that the state does not, but %s. "+
+				"Use the version of Plumb that wrote it, or look through it and then move it away.", s.place.Journal, err)
+		}
+		s.current, s.recovery = h.recover(s.stored, s.data)
+	}
+	s.recovery.Journal = s.place.Journal
+	return nil
+}
+
+// State returns a copy of the current state. Its lineage is empty if there is none yet.
+func (s *Session) State() *state.State {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current.Clone()
+}
+
+// Recovery tells what earlier runs left behind.
+func (s *Session) Recovery() Recovery {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.recovery
+}
+
+// Check says why a plan with that prior state must be neither shown nor applied:
+// it is stale, or the journal has unclaimed objects that the plan does not import.
+func (s *Session) Check(prior *state.State) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.check(prior)
+}
+
+func (s *Session) check(prior *state.State) error {
+	if prior.Lineage != s.current.Lineage {
+		return failure("Saved plan is for another state", "The plan was not made from the state that %s holds now. "+
+			"Check the directory and the workspace, or make a new plan.", s.place.Source)
+	}
+	if prior.Serial != s.current.Serial {
+		return failure("Saved plan is stale", "The state has changed since the plan was made: its serial was %d and is %d. "+
+			"Make a new plan.", prior.Serial, s.current.Serial)
+	}
+	if missing := unclaimed(s.recovery.Unclaimed, prior); len(missing) > 0 {
+		return unclaimedFailure(s.place.Journal, missing, prior)
+	}
+	return nil
+}
+
+// Begin starts an apply from a plan's prior state, which must pass Check.
+// Commit or Abort ends it.
+func (s *Session) Begin(prior *state.State) (*Journal, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil, errSealed
+	}
+	if err := s.check(prior); err != nil {
+		return nil, err
+	}
+	// The new journal replaces the old, so what that held is stored first.
+	err := s.write(s.current.Clone(), nil)
+	if err == nil {
+		s.journal, err = s.startJournal(prior)
+	}
+	if err != nil {
+		return nil, failure("Cannot write the state", "%s. Nothing has been changed. Correct this, then apply again.", err)
+	}
+	return s.journal, nil
+}
+
+func (s *Session) startJournal(prior *state.State) (*Journal, error) {
+	j := &Journal{
+		checkpoint: s.checkpoint, wake: make(chan struct{}, 1), finished: make(chan struct{}),
+		live: s.stored.Clone(), open: s.recovery.stillOpen(s.current, prior), notYet: afterPause(s.cost),
+	}
+	refreshed := difference(s.stored, prior)
+	j.live.Edit(refreshed...)
+	j.edits = min(1, len(refreshed))
+	var err error
+	if j.size, err = s.replaceJournal(refreshed, j.open, nil); err != nil {
+		return nil, err
+	}
+	if j.file, err = s.fs.Open(s.place.Journal, 0); err != nil {
+		return nil, err
+	}
+	go j.write()
+	return j, nil
+}
+
+// replaceJournal starts a journal on the stored state. The intents come after
+// the edits, which must not close them.
+func (s *Session) replaceJournal(edits []state.Put, open intents, waiting []state.Put) (size int64, err error) {
+	var creates []state.Put
+	for _, instance := range slices.SortedFunc(maps.Keys(open), addr.Instance.Compare) {
+		creates = append(creates, state.Put{Addr: instance.Current()})
+	}
+	data := appendRecord([]byte(journalHeader), kindStored, snapshotOf(s.stored, s.data, 0).payload())
+	data, errEdits := appendPuts(data, kindEdits, edits)
+	data, errCreates := appendPuts(data, kindIntent, creates)
+	data, errWaiting := appendPuts(data, kindUnclaimed, waiting)
+	if err := errors.Join(errEdits, errCreates, errWaiting); err != nil {
+		return 0, err
+	}
+	return int64(len(data)), replaceFile(s.fs, s.place.Journal, data)
+}
+
+func (s *Session) removeJournal() error {
+	if err := s.fs.Remove(s.place.Journal); err != nil {
+		return err
+	}
+	return s.fs.SyncDir(filepath.Dir(s.place.Journal))
+}
+
+// write numbers next, which it keeps, and stores it unless the store has the
+// same. If announce is not nil, it is given the bytes first.
+func (s *Session) write(next *state.State, announce func(data []byte) error) error {
+	next.Succeed(s.stored)
+	switch {
+	case next.Lineage == "":
+		next.Lineage = uuid.NewString()
+		next.Serial++
+	case !state.Same(next, s.stored):
+		next.Serial++
+	case !s.unsynced:
+		return nil
+	}
+	start := time.Now()
+	data, err := state.Encode(next)
+	if err == nil && announce != nil {
+		err = announce(data)
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.store.Write(data); err != nil {
+		s.unsynced = true
+		return err
+	}
+	s.stored, s.data, s.unsynced, s.cost = next, data, false, time.Since(start)
+	return nil
+}
+
+// checkpoint stores the progress so far, since the next run may be a peer's.
+func (s *Session) checkpoint(j *Journal) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.journal != j {
+		return
+	}
+	start := time.Now()
+	next, edits := j.copyLive()
+	var written snapshot
+	err := s.write(next, func(data []byte) error {
+		written = snapshotOf(next, data, edits)
+		return j.note(kindStoring, written)
+	})
+	if err == nil && written != (snapshot{}) {
+		err = j.note(kindStored, written)
+	}
+	j.checkpointed(edits, time.Since(start), err)
+}
+
+// Commit stores the outcome of an apply, or without Begin that of a command
+// which edits the state. If it cannot, the error is an *UnsavedError.
+func (s *Session) Commit(final *state.State) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return errSealed
+	}
+	return s.commit(s.endApply(), final)
+}
+
+func (s *Session) endApply() *Journal {
+	j := s.journal
+	if s.journal = nil; j != nil {
+		j.seal()
+	}
+	return j
+}
+
+func (s *Session) commit(j *Journal, final *state.State) error {
+	open, waiting := s.recovery.stillOpen(s.current, final), unclaimed(s.recovery.Unclaimed, final)
+	if j != nil {
+		open, waiting = j.open, nil // the apply began with all of them imported
+	}
+	// An object that is only a copy of a stored one is written as that was read.
+	next := final.Clone()
+	for at, o := range final.Objects {
+		if old := s.stored.Objects[at]; o != old && o.Same(old) {
+			next.Objects[at] = old
+		}
+	}
+	if err := s.write(next, nil); err != nil {
+		return s.rescue(next, err)
+	}
+	s.current = s.stored
+	s.recovery = Recovery{
+		Journal: s.place.Journal, InFlight: slices.SortedFunc(maps.Keys(open), addr.Instance.Compare), Unclaimed: waiting,
+	}
+	// Should this fail, the old journal says all that the new one would.
+	if s.recovery.IsEmpty() {
+		tolerate("remove the journal", s.removeJournal())
+	} else {
+		_, err := s.replaceJournal(nil, open, waiting)
+		tolerate("shorten the journal", err)
+	}
+	return nil
+}
+
+// rescue puts a state that the store refused into the working directory. An
+// earlier file of the kind may be the only record of its objects, and is kept.
+func (s *Session) rescue(next *state.State, cause error) error {
+	unsaved := &UnsavedError{Destination: s.place.Destination, Cause: cause}
+	data, err := state.Encode(next)
+	if err != nil {
+		return unsaved
+	}
+	name := "errored.tfstate"
+	for n := 2; s.fs.Exists(name); n++ {
+		name = fmt.Sprintf("errored.%d.tfstate", n)
+	}
+	if err := replaceFile(s.fs, name, data); err != nil {
+		unsaved.State = data
+	} else {
+		unsaved.Copy = name
+	}
+	return unsaved
+}
+
+// Abort stores what the apply has recorded so far, and closes the session. It is
+// for the second signal: creates still in flight stay in the journal.
+func (s *Session) Abort() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var err error
+	if j := s.endApply(); j != nil {
+		err = s.commit(j, j.live)
+	}
+	return errors.Join(err, s.close())
+}
+
+// Close releases the lock. An apply that was not committed stays in the journal.
+func (s *Session) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.endApply()
+	return s.close()
+}
+
+func (s *Session) close() error {
+	if s.closed {
+		return nil
+	}
+	s.closed = true
+	if err := s.store.Close(); err != nil {
+		return failure("Cannot release the state", "%s.", err)
+	}
+	return nil
+}

@@ -1,0 +1,108 @@
+// Package backend keeps state safe. A Store is where the bytes live; a Session
+// is one command's use of a Store, with the lock, the journal and the rules for
+// serials. docs/state.md derives the order of writes.
+package backend
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"os/user"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// Store holds the state of one workspace. It does not look inside the bytes,
+// so one Store can wrap another. Its methods are called one at a time.
+type Store interface {
+	Place() Place
+	// Lock tries once. The error is a *LockedError if another run has the lock.
+	Lock(context.Context, LockInfo) error
+	// Read returns no bytes if there is no state.
+	Read(context.Context) ([]byte, error)
+	// Write returns once data is durable. If it fails or is cut short, a later
+	// Read gives either data or what was there before.
+	Write(data []byte) error
+	// Close releases the lock, if it is held.
+	Close() error
+}
+
+// Place describes a Store.
+type Place struct {
+	// Source and Destination name what Read reads and what Write writes.
+	Source, Destination string
+	// Journal is the path of the local file for an apply's progress.
+	Journal string
+}
+
+// LockInfo tells others who holds a lock. The peers read it, and some backends
+// compare its encoding, so its fields and their order are fixed.
+type LockInfo struct {
+	ID        string
+	Operation string
+	Info      string
+	Who       string
+	Version   string
+	Created   time.Time
+	Path      string
+}
+
+// The operations, as the peers name them in a lock.
+const (
+	OperationPlan  = "OperationTypePlan"
+	OperationApply = "OperationTypeApply"
+)
+
+// Options say how to open a Store. With the zero value nothing is locked, as
+// suits a command that only reads, or -lock=false.
+type Options struct {
+	Lock bool
+	// LockTimeout is how long to keep trying; zero tries once.
+	LockTimeout time.Duration
+	// Operation and Version go into the lock's information.
+	Operation, Version string
+	// Waiting, if not nil, is called once, when the wait for a lock begins.
+	Waiting func(*LockedError)
+}
+
+func lockInfo(opts Options, path string) LockInfo {
+	who := ""
+	if u, err := user.Current(); err == nil {
+		who = u.Username
+	}
+	host, _ := os.Hostname() // the name only informs
+	return LockInfo{
+		ID: uuid.NewString(), Operation: opts.Operation, Who: who + "@" + host,
+		Version: opts.Version, Created: time.Now().UTC(), Path: path,
+	}
+}
+
+const firstLockPause, longestLockPause = 50 * time.Millisecond, 2 * time.Second
+
+func acquire(ctx context.Context, store Store, opts Options) error {
+	deadline := time.Now().Add(opts.LockTimeout)
+	for pause := firstLockPause; ; pause = min(2*pause, longestLockPause) {
+		err := store.Lock(ctx, lockInfo(opts, store.Place().Destination))
+		held, ok := errors.AsType[*LockedError](err)
+		if !ok || !time.Now().Before(deadline) {
+			return err
+		}
+		if pause == firstLockPause && opts.Waiting != nil {
+			opts.Waiting(held)
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(min(pause, time.Until(deadline))):
+		}
+	}
+}
+
+// tolerate logs the failure of a step on which no invariant rests.
+func tolerate(step string, err error) {
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		slog.Warn("could not "+step, "error", err)
+	}
+}
