@@ -1,0 +1,228 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"plumb/internal/addr"
+	"plumb/internal/plan"
+	"plumb/internal/render/diff"
+)
+
+// symbol prints the three columns that stand for an action.
+func (p *printer) symbol(a plan.Action) {
+	pair := func(first Style, one string, second Style, other string) {
+		p.styled(first, one)
+		p.put("/")
+		p.styled(second, other)
+	}
+	switch a {
+	case plan.Create:
+		p.put("  ")
+		p.styled(green, "+")
+	case plan.Update:
+		p.put("  ")
+		p.styled(yellow, "~")
+	case plan.Delete:
+		p.put("  ")
+		p.styled(red, "-")
+	case plan.Read:
+		p.put(" ")
+		p.styled(cyan, "<=")
+	case plan.DeleteThenCreate:
+		pair(red, "-", green, "+")
+	case plan.CreateThenDelete:
+		pair(green, "+", red, "-")
+	case plan.CreateThenForget:
+		pair(green, "+", red, ".")
+	case plan.Forget:
+		p.put("  ")
+		p.styled(red, ".")
+	default:
+		p.put("   ")
+	}
+}
+
+// change prints one planned change under its heading.
+func (p *printer) change(whole *plan.Plan, c *plan.Change) {
+	subject := c.Addr.String()
+	if c.Action == plan.NoOp && c.Moved() {
+		subject = c.Previous.String()
+	}
+	p.put("\n")
+	p.styled(Bold, "  # ", Clean(subject))
+	p.verdict(c)
+	p.put("\n")
+	for _, note := range Notes(c) {
+		p.put("  # (", Clean(note), ")\n")
+	}
+	if c.Import != nil && c.Action.Deletes() {
+		p.put("  # ")
+		p.styled(yellow, "Warning: this will destroy the imported resource")
+		p.put("\n")
+	}
+	tree := diff.OfChange(whole, c, p.diff())
+	p.resource(c, &tree, c.Import != nil)
+}
+
+func (p *printer) resource(c *plan.Change, tree *diff.Node, all bool) {
+	p.symbol(c.Action)
+	p.put(" ")
+	p.declaration(c.Addr.Resource)
+	p.body(tree, place{all: all})
+	p.put("\n")
+}
+
+func (p *printer) declaration(r addr.Resource) {
+	p.put(r.Mode.Keyword(), ` "`, Clean(r.Type), `" "`, Clean(r.Name), `" `)
+}
+
+func (p *printer) verdict(c *plan.Change) {
+	grave := func(before, word, after string) {
+		p.put(before)
+		p.styled(BoldRed, word)
+		p.put(after)
+	}
+	switch {
+	case c.Action == plan.Create:
+		p.put(" will be created")
+	case c.Action == plan.Read:
+		p.put(" will be read during apply")
+	case c.Action == plan.Update:
+		p.put(" will be updated in-place")
+	case c.Action == plan.Delete:
+		grave(" will be ", "destroyed", "")
+	case c.Action == plan.Forget:
+		grave(" will no longer be managed by plumb, but ", "will not be destroyed", "")
+	case c.Action == plan.NoOp && c.Moved():
+		p.put(" has moved to ")
+		p.styled(Bold, Clean(c.Addr.String()))
+	case c.Action == plan.NoOp:
+		p.put(" will be imported")
+	case c.Reason == plan.ReplaceTainted:
+		grave(" is tainted, so must be ", "replaced", "")
+	case c.Reason == plan.ReplaceRequested:
+		grave(" will be ", "replaced", ", as requested")
+	case c.Reason == plan.ReplaceTriggered:
+		grave(" will be ", "replaced", " due to changes in replace_triggered_by")
+	default:
+		grave(" must be ", "replaced", "")
+	}
+}
+
+// Notes are the remarks that explain a change, one for each line under its heading.
+func Notes(c *plan.Change) []string {
+	var notes []string
+	if reason := reason(c); reason != "" {
+		notes = append(notes, reason)
+	}
+	if c.Addr.Deposed != "" {
+		notes = append(notes, "left over from a partially-failed replacement of this instance")
+	}
+	if c.Moved() && c.Action != plan.NoOp {
+		notes = append(notes, "moved from "+c.Previous.String())
+	}
+	if c.Import == nil {
+		return notes
+	}
+	switch {
+	case c.Action == plan.NoOp && !c.Moved():
+	case c.Import.ID != "":
+		notes = append(notes, "imported from "+strconv.Quote(c.Import.ID))
+	default:
+		notes = append(notes, "imported by its identity")
+	}
+	if c.Import.Generated != "" {
+		notes = append(notes, "config will be generated")
+	}
+	return notes
+}
+
+func reason(c *plan.Change) string {
+	switch c.Action {
+	case plan.Forget:
+		return "destroy = false is set in the configuration"
+	case plan.CreateThenForget:
+		return "the old object is kept, and no longer managed"
+	}
+	switch c.Reason {
+	case plan.DeleteNoConfig:
+		return "because " + c.Addr.Resource.String() + " is not in configuration"
+	case plan.DeleteNoModule:
+		return "because " + c.Addr.Module.String() + " is not in configuration"
+	case plan.DeleteNoMoveTarget:
+		return "because " + c.Previous.String() + " was moved to " + c.Addr.Instance.String() + ", which is not in configuration"
+	case plan.DeleteWrongRepetition:
+		return [...]string{
+			addr.KeyNone:   "because resource uses count or for_each",
+			addr.KeyInt:    "because resource does not use count",
+			addr.KeyString: "because resource does not use for_each",
+		}[c.Addr.Key.Kind()]
+	case plan.DeleteCountIndex:
+		return "because index " + c.Addr.Key.String() + " is out of range for count"
+	case plan.DeleteEachKey:
+		return "because key " + c.Addr.Key.String() + " is not in for_each map"
+	case plan.DeleteDisabled:
+		return "because enabled is false"
+	case plan.ReadConfigUnknown:
+		return "config refers to values not yet known"
+	case plan.ReadDependencyPending:
+		return "depends on a resource or a module with changes pending"
+	case plan.ReadInCheck:
+		return "config will be reloaded to verify a check block"
+	}
+	return ""
+}
+
+func (p *printer) drifted(d *diff.Drifted) {
+	p.put("\n")
+	switch d.Action {
+	case plan.NoOp:
+		p.styled(Bold, "  # ", Clean(d.Previous.String()))
+		p.put(" has moved to ")
+		p.styled(Bold, Clean(d.Addr.String()))
+	case plan.Delete:
+		p.styled(Bold, "  # ", Clean(d.Addr.String()))
+		p.put(" has been deleted")
+	default:
+		p.styled(Bold, "  # ", Clean(d.Addr.String()))
+		p.put(" has changed")
+	}
+	p.put("\n")
+	if d.Action != plan.NoOp && d.Moved() {
+		p.put("  # (moved from ", Clean(d.Previous.String()), ")\n")
+	}
+	p.resource(d.Change, &d.Tree, false)
+}
+
+// triggered prints the actions that one change runs, before it and after it.
+func (p *printer) triggered(whole *plan.Plan, invocations []*plan.Invocation) {
+	invocations = slices.SortedStableFunc(slices.Values(invocations), func(a, b *plan.Invocation) int {
+		return cmp.Or(cmp.Compare(a.Trigger.Block, b.Trigger.Block), cmp.Compare(a.Trigger.Index, b.Trigger.Index))
+	})
+	for _, when := range []string{"before", "after"} {
+		heading := "\n    # Actions to be invoked " + when + " this change in order:\n"
+		for _, in := range invocations {
+			if strings.HasPrefix(in.Trigger.Event, when) {
+				p.put(heading)
+				heading = ""
+				p.invocation(whole, in)
+			}
+		}
+	}
+}
+
+func (p *printer) invocation(whole *plan.Plan, in *plan.Invocation) {
+	p.put("    ")
+	p.declaration(in.Addr.Resource)
+	p.put("{\n")
+	block := whole.Schemas.Of(in.Provider.Provider, in.Addr.Resource).Block
+	if tree := diff.Objects(block, in.Config, in.Config, p.diff()); len(tree.Children) > 0 {
+		p.put("        config ")
+		p.body(&tree, place{depth: 1, all: true})
+		p.put("\n")
+	}
+	p.put("    }\n")
+}

@@ -1,0 +1,116 @@
+package render
+
+import (
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"plumb/internal/render/report"
+)
+
+// Diagnostics prints diagnostics in the order given, each after a blank line.
+// Source is quoted only from files, which may be nil.
+func Diagnostics(w io.Writer, diags hcl.Diagnostics, files map[string]*hcl.File, o Options) error {
+	if len(diags) == 0 {
+		return nil
+	}
+	p, sources := &printer{Options: o}, report.NewSources(files)
+	for _, group := range fold(diags) {
+		p.put("\n")
+		p.diagnostic(sources.Describe(group.first), group.more)
+	}
+	return p.flush(w)
+}
+
+type similar struct {
+	first *hcl.Diagnostic
+	more  int
+}
+
+// fold gathers the warnings that share a summary, and either a detail or a place.
+func fold(diags hcl.Diagnostics) []*similar {
+	type likeness struct {
+		summary, detail string
+		place           hcl.Range
+	}
+	var groups []*similar
+	seen := map[likeness]*similar{}
+	for _, d := range diags {
+		if d.Severity != hcl.DiagWarning || d.Subject == nil {
+			groups = append(groups, &similar{first: d})
+			continue
+		}
+		words, place := likeness{summary: d.Summary, detail: d.Detail}, likeness{summary: d.Summary, place: *d.Subject}
+		switch {
+		case seen[words] != nil:
+			seen[words].more++
+		case seen[place] != nil:
+			seen[place].more++
+		default:
+			group := &similar{first: d}
+			seen[words], seen[place], groups = group, group, append(groups, group)
+		}
+	}
+	return groups
+}
+
+func (p *printer) diagnostic(d report.Diagnostic, more int) {
+	if d.Severity == "warning" {
+		p.styled(BoldYellow, "Warning: ")
+	} else {
+		p.styled(BoldRed, "Error: ")
+	}
+	p.styled(Bold, CleanLines(d.Summary))
+	p.put("\n")
+	if d.Address != "" || d.Range != nil {
+		p.put("\n")
+	}
+	if d.Address != "" {
+		p.put("  with ", Clean(d.Address))
+		if d.Range != nil {
+			p.put(",")
+		}
+		p.put("\n")
+	}
+	if d.Range != nil {
+		p.put("  on ", Clean(d.Range.Filename), " line ", strconv.Itoa(d.Range.Start.Line))
+		if d.Snippet != nil {
+			p.snippet(d.Snippet)
+		} else {
+			p.put("\n")
+		}
+	}
+	if d.Detail != "" {
+		p.paragraph(CleanLines(strings.TrimRight(d.Detail, "\n")))
+	}
+	if more > 0 {
+		p.paragraph("(and " + plural(more, "more similar warning") + " elsewhere)")
+	}
+}
+
+func (p *printer) snippet(s *report.Snippet) {
+	if s.Context != nil {
+		p.put(", in ", Clean(*s.Context))
+	}
+	p.put(":\n")
+	offset := 0
+	for i, line := range strings.Split(s.Code, "\n") {
+		text, number := strings.TrimSuffix(line, "\r"), strconv.Itoa(s.StartLine+i)
+		from, to := min(max(s.HighlightStart-offset, 0), len(text)), min(max(s.HighlightEnd-offset, 0), len(text))
+		p.spaces(4 - len(number))
+		p.put(number, ": ", Clean(text[:from]))
+		if from < to {
+			p.styled(underline, Clean(text[from:to]))
+		}
+		p.put(Clean(text[to:]), "\n")
+		offset += len(line) + 1
+	}
+	if len(s.Values) > 0 {
+		p.put("    ", p.Paint(grey, "├────────────────"), "\n")
+	}
+	for _, v := range s.Values {
+		p.put("    ", p.Paint(grey, "│"), " ", p.Paint(Bold, Clean(v.Traversal)), " ", Clean(v.Statement), "\n")
+	}
+}

@@ -1,0 +1,147 @@
+package diff
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/schema"
+)
+
+// Objects compares two values of a block. Either may be null.
+func Objects(b *schema.Block, before, after cty.Value, o Options) Node {
+	p := pair{before: before, after: after, replace: o.Replace, only: o.Only, showSensitive: o.ShowSensitive}
+	return p.nullsAbsent().block(b)
+}
+
+func (p pair) block(b *schema.Block) Node {
+	n := p.guarded(func(p pair) Node {
+		children := p.attributes(b, true)
+		for _, name := range b.BlockNames() {
+			first := len(children)
+			children = p.attribute(name).nullsAbsent().appendBlocks(children, b.Blocks[name])
+			for i := first; i < len(children); i++ {
+				children[i].Name, children[i].IsBlock = name, true
+			}
+		}
+		return p.parent(Block, children)
+	})
+	n.IsBlock = true
+	return n
+}
+
+func (p pair) attribute(name string) pair {
+	return p.child(named(name), attribute(p.before, name), attribute(p.after, name))
+}
+
+func attribute(v cty.Value, name string) cty.Value {
+	if !usable(v) || !v.Type().IsObjectType() || !v.Type().HasAttribute(name) {
+		return cty.NilVal
+	}
+	return v.GetAttr(name)
+}
+
+// attributes compares those of a block, or of one object of a nested attribute.
+func (p pair) attributes(b *schema.Block, inBlock bool) []Node {
+	children := make([]Node, 0, len(b.Attributes))
+	for _, name := range b.AttributeNames() {
+		a, c := b.Attributes[name], p.attribute(name).nullsAbsent()
+		var n Node
+		switch {
+		case a.WriteOnly:
+			n = Node{Kind: WriteOnly, Action: p.action(len(c.replace) > 0), Forces: len(c.replace) > 0}
+		case c.empty():
+			continue
+		case inBlock && a.Type == cty.String:
+			n = c.blankAbsent().schemaAttribute(a)
+		default:
+			n = c.schemaAttribute(a)
+		}
+		n.Name = name
+		children = append(children, n)
+	}
+	return children
+}
+
+// blankAbsent treats "" as no value, since SDKv2 providers cannot tell them apart.
+func (p pair) blankAbsent() pair {
+	blank := func(v cty.Value) bool { return usable(v) && !v.IsMarked() && v.Type() == cty.String && v.AsString() == "" }
+	if blank(p.before) {
+		p.before = cty.NilVal
+	}
+	if blank(p.after) {
+		p.after = cty.NilVal
+	}
+	return p
+}
+
+func (p pair) schemaAttribute(a *schema.Attribute) Node {
+	if a.Sensitive && !p.empty() {
+		p = p.with(sensitive(p.before), sensitive(p.after))
+	}
+	if a.Nested != nil {
+		return p.nestedAttribute(a.Nested)
+	}
+	p.untyped = a.Type == cty.DynamicPseudoType
+	return p.typed(a.Type)
+}
+
+func (p pair) nestedAttribute(nested *schema.Nested) Node {
+	object := func(p pair) Node {
+		return p.nullsAbsent().guarded(func(p pair) Node {
+			n := p.parent(Object, p.attributes(nested.Block, false))
+			n.Nested = true
+			return n
+		})
+	}
+	if nested.Nesting == schema.Single || nested.Nesting == schema.Group {
+		return object(p)
+	}
+	return p.guarded(func(p pair) Node {
+		n := p.collection(nested.Nesting, object)
+		n.Nested = true
+		return n
+	})
+}
+
+func (p pair) collection(nesting schema.Nesting, element func(pair) Node) Node {
+	switch nesting {
+	case schema.Set:
+		return p.set(element)
+	case schema.Map:
+		return p.parent(Map, p.byKey(element))
+	default:
+		return p.parent(List, p.byIndex(elements(p.before), elements(p.after), element))
+	}
+}
+
+// appendBlocks adds a node for each block of one type.
+func (p pair) appendBlocks(nodes []Node, nested *schema.Nested) []Node {
+	block := func(p pair) Node { return p.nullsAbsent().block(nested.Block) }
+	switch {
+	case p.empty():
+		return nodes
+	case !absent(p.after) && !p.after.IsKnown():
+		nodes = append(nodes, p.leaf(Unknown, true))
+		return p.apart(p.before, cty.NilVal).appendBlocks(nodes, nested)
+	case nested.Nesting == schema.Single || nested.Nesting == schema.Group:
+		return append(nodes, block(p))
+	}
+	// The collection has no line of its own, so its blocks inherit its marks.
+	before, beforeMarks := p.before.Unmark()
+	after, afterMarks := p.after.Unmark()
+	all := p.with(before, after).collection(nested.Nesting, func(c pair) Node {
+		return block(c.with(withMarks(c.before, beforeMarks), withMarks(c.after, afterMarks)))
+	})
+	for _, n := range all.Children {
+		n.Label = n.Name
+		n.Forces = n.Forces || all.Forces && n.Action != Keep
+		nodes = append(nodes, n)
+	}
+	return nodes
+}
+
+func withMarks(v cty.Value, marks cty.ValueMarks) cty.Value {
+	if absent(v) || len(marks) == 0 {
+		return v
+	}
+	return v.WithMarks(marks)
+}

@@ -1,0 +1,220 @@
+package diff
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+func elements(v cty.Value) []cty.Value {
+	if !usable(v) || !v.CanIterateElements() {
+		return nil
+	}
+	return v.AsValueSlice()
+}
+
+// members reads an object or map by key.
+func members(v cty.Value) map[string]cty.Value {
+	if !usable(v) || !v.Type().IsObjectType() && !v.Type().IsMapType() {
+		return nil
+	}
+	return v.AsValueMap()
+}
+
+func at(values []cty.Value, i int) cty.Value {
+	if i < 0 || i >= len(values) {
+		return cty.NilVal
+	}
+	return values[i]
+}
+
+// byKey pairs the members of two objects or maps.
+func (p pair) byKey(element func(pair) Node) []Node {
+	before, after := members(p.before), members(p.after)
+	keys := make([]string, 0, len(before)+len(after))
+	keys = slices.AppendSeq(slices.AppendSeq(keys, maps.Keys(before)), maps.Keys(after))
+	slices.Sort(keys)
+	keys = slices.Compact(keys)
+	// A typed object has every attribute, so there a null one means not set.
+	typedObject := !p.untyped && (p.before.Type().IsObjectType() || p.after.Type().IsObjectType())
+	nodes := make([]Node, 0, len(keys))
+	for _, key := range keys {
+		c := p.child(named(key), before[key], after[key])
+		if typedObject {
+			c = c.nullsAbsent()
+		}
+		if !c.empty() {
+			n := element(c)
+			n.Name = key
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes
+}
+
+// byIndex pairs the elements of two lists by position.
+func (p pair) byIndex(before, after []cty.Value, element func(pair) Node) []Node {
+	count := max(len(before), len(after))
+	nodes := make([]Node, 0, count)
+	for i := range count {
+		if c := p.child(indexed(i), at(before, i), at(after, i)); !c.empty() {
+			nodes = append(nodes, element(c))
+		}
+	}
+	return nodes
+}
+
+// list pairs elements by position where only values were edited, and otherwise
+// by what the two sides have in common.
+func (p pair) list() Node {
+	before, after := elements(p.before), elements(p.after)
+	if len(before) == 0 || len(after) == 0 {
+		return p.parent(List, p.byIndex(before, after, pair.value))
+	}
+	ids := interner{}
+	a, b := ids.all(before), ids.all(after)
+	nodes := make([]Node, 0, max(len(a), len(b)))
+	add := func(i, j int) {
+		if c := p.child(indexed(max(i, j)), at(before, i), at(after, j)); !c.empty() {
+			nodes = append(nodes, c.value())
+		}
+	}
+	if len(a) == len(b) && !reordered(a, b) {
+		for i := range a {
+			if usable(before[i]) && usable(after[i]) && !p.alike(before[i], after[i]) {
+				add(i, -1)
+				add(-1, i)
+			} else {
+				add(i, i)
+			}
+		}
+		return p.parent(List, nodes)
+	}
+	i, j := 0, 0
+	for _, m := range append(align(a, b), match{len(a), len(b)}) {
+		for ; i < m.a; i++ {
+			if j < m.b && p.shape(before[i]) == Object && p.shape(after[j]) == Object {
+				add(i, j)
+				j++
+			} else {
+				add(i, -1)
+			}
+		}
+		for ; j < m.b; j++ {
+			add(-1, j)
+		}
+		if i < len(a) {
+			add(i, j)
+			i, j = i+1, j+1
+		}
+	}
+	return p.parent(List, nodes)
+}
+
+// alike reports whether one value can be shown as an edit of the other.
+func (p pair) alike(a, b cty.Value) bool {
+	return a.IsMarked() || b.IsMarked() || p.shape(a) == p.shape(b) && (p.shape(a) != Scalar || a.Type() == b.Type())
+}
+
+func reordered(a, b []int) bool {
+	return !slices.Equal(a, b) && slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+}
+
+// set lists the old elements, kept or removed, and then the added ones. An
+// element is its own key, so a path into the set stands for all that changed.
+func (p pair) set(element func(pair) Node) Node {
+	before, after := elements(p.before), elements(p.after)
+	partner := make([]int, len(before))
+	kept := make([]bool, len(after))
+	if len(before) > 0 && len(after) > 0 {
+		ids, position := interner{}, map[int]int{}
+		for j, id := range ids.all(after) {
+			position[id] = j + 1
+		}
+		for i, id := range ids.all(before) {
+			if partner[i] = position[id]; partner[i] > 0 {
+				kept[partner[i]-1] = true
+			}
+		}
+	}
+	nodes := make([]Node, 0, max(len(before), len(after)))
+	for i, v := range before {
+		nodes = append(nodes, element(p.apart(v, at(after, partner[i]-1))))
+	}
+	for j, v := range after {
+		if !kept[j] {
+			nodes = append(nodes, element(p.apart(cty.NilVal, v)))
+		}
+	}
+	n := p.parent(Set, nodes)
+	n.Forces = len(p.replace) > 0
+	return n
+}
+
+// interner numbers values so that equal ones get the same number. Marks are
+// ignored, or a value that becomes sensitive would be shown as it is removed.
+type interner map[string]int
+
+func (in interner) all(values []cty.Value) []int {
+	ids := make([]int, len(values))
+	var key []byte
+	for i, v := range values {
+		var known bool
+		if key, known = appendKey(key[:0], v); !known {
+			key = binary.AppendUvarint(append(key, '?'), uint64(len(in)))
+		}
+		ids[i] = in.id(string(key))
+	}
+	return ids
+}
+
+func (in interner) id(key string) int {
+	id, ok := in[key]
+	if !ok {
+		id = len(in)
+		in[key] = id
+	}
+	return id
+}
+
+func equal(a, b cty.Value) bool {
+	x, aKnown := appendKey(nil, a)
+	y, bKnown := appendKey(nil, b)
+	return aKnown && bKnown && string(x) == string(y)
+}
+
+// appendKey writes the content of v, and reports whether all of it is known.
+func appendKey(key []byte, v cty.Value) ([]byte, bool) {
+	v, _ = v.Unmark()
+	switch ty := v.Type(); {
+	case !v.IsKnown():
+		return key, false
+	case v.IsNull():
+		return append(key, 'n'), true
+	case ty == cty.String:
+		return appendText(append(key, 's'), v.AsString()), true
+	case !v.CanIterateElements():
+		return appendText(append(key, 'p'), Literal(v)), true
+	}
+	keyed := v.Type().IsObjectType() || v.Type().IsMapType()
+	if keyed {
+		key = append(key, 'o')
+	}
+	key = append(key, '[')
+	for name, element := range v.Elements() {
+		if keyed {
+			key = appendText(append(key, 'k'), name.AsString())
+		}
+		var known bool
+		if key, known = appendKey(key, element); !known {
+			return key, false
+		}
+	}
+	return append(key, ']'), true
+}
+
+func appendText(key []byte, s string) []byte {
+	return append(binary.AppendUvarint(key, uint64(len(s))), s...)
+}

@@ -1,0 +1,240 @@
+package jsonview
+
+import (
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/addr"
+	"plumb/internal/config"
+	"plumb/internal/plan"
+	"plumb/internal/state"
+)
+
+// Plan writes p as show -json does.
+func Plan(out io.Writer, p *plan.Plan) error {
+	w := &writer{out: out}
+	w.open("{")
+	w.key("format_version").string("1.2")
+	w.key("terraform_version").string(config.LanguageVersion)
+	w.variables(p.Variables)
+	w.plannedValues(p)
+	list(w, "resource_drift", without(p.Drift, func(c *plan.Change) bool {
+		return c.Action == plan.NoOp && p.Mode != plan.RefreshOnly
+	}), (*writer).resourceChange)
+	list(w, "resource_changes", without(p.Changes, func(c *plan.Change) bool {
+		return c.Action == plan.Delete && c.Addr.Resource.Mode == addr.Data
+	}), (*writer).resourceChange)
+	list(w, "deferred_changes", p.Waiting, (*writer).deferred)
+	w.outputChanges(p.Outputs)
+	list(w, "action_invocations", p.Invocations, (*writer).invocation)
+	if !isEmpty(p.Prior) {
+		w.key("prior_state").state(p.Prior, p.Schemas)
+	}
+	list(w, "relevant_attributes", p.Relevant, (*writer).relevant)
+	list(w, "checks", p.Checks, (*writer).check)
+	w.key("timestamp").string(p.Timestamp.UTC().Format(time.RFC3339))
+	w.key("applyable").bool(!p.Errored && p.HasChanges())
+	w.key("complete").bool(p.Complete())
+	w.key("errored").bool(p.Errored)
+	w.close("}")
+	return w.finish()
+}
+
+func without(changes []*plan.Change, drop func(*plan.Change) bool) []*plan.Change {
+	return slices.DeleteFunc(slices.Clone(changes), drop)
+}
+
+func (w *writer) variables(variables map[string]cty.Value) {
+	if len(variables) == 0 {
+		return
+	}
+	w.key("variables").open("{")
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		w.key(name).open("{")
+		w.key("value").value(variables[name])
+		w.close("}")
+	}
+	w.close("}")
+}
+
+func (w *writer) plannedValues(p *plan.Plan) {
+	w.key("planned_values").open("{")
+	outputs := map[string]state.Output{}
+	for _, o := range p.Outputs {
+		if o.Action != plan.Delete {
+			outputs[o.Name] = state.Output{Value: o.After, Sensitive: o.AfterSensitive}
+		}
+	}
+	if len(outputs) > 0 {
+		w.key("outputs").outputs(outputs)
+	}
+	type planned struct {
+		address string
+		*plan.Change
+	}
+	all := make([]planned, 0, len(p.Changes))
+	for _, c := range p.Changes {
+		if !c.After.IsNull() && c.Addr.Deposed == "" {
+			all = append(all, planned{c.Addr.String(), c})
+		}
+	}
+	// Only here does Terraform order addresses as text, with [10] before [2].
+	slices.SortFunc(all, func(a, b planned) int { return strings.Compare(a.address, b.address) })
+	w.modules(len(all), func(i int) addr.ModuleInstance { return all[i].Addr.Module }, func(w *writer, i int) {
+		c := all[i]
+		r := p.Schemas.Of(c.Provider.Provider, c.Addr.Resource)
+		w.open("{")
+		w.key("address").string(c.address)
+		w.identify(c.Addr.Instance)
+		w.key("provider_name").string(c.Provider.Provider.String())
+		w.key("schema_version").int(r.Version)
+		start := len(w.buf)
+		if w.key("values").value(c.After); string(w.buf[start:]) == `,"values":{}` {
+			w.buf = w.buf[:start]
+		}
+		w.key("sensitive_values").secrets(c.After)
+		if !c.AfterIdentity.IsNull() {
+			w.key("identity_schema_version").int(r.IdentityVersion)
+			w.key("identity").value(c.AfterIdentity)
+		}
+		w.close("}")
+	})
+	w.close("}")
+}
+
+var actions = [...]string{
+	plan.NoOp:             `["no-op"]`,
+	plan.Create:           `["create"]`,
+	plan.Read:             `["read"]`,
+	plan.Update:           `["update"]`,
+	plan.DeleteThenCreate: `["delete","create"]`,
+	plan.CreateThenDelete: `["create","delete"]`,
+	plan.Delete:           `["delete"]`,
+	plan.Forget:           `["forget"]`,
+	plan.CreateThenForget: `["create","forget"]`,
+}
+
+// sides writes the members that all changes have. What stands for an after
+// value with nothing unknown in it differs between resources and outputs.
+func (w *writer) sides(action plan.Action, before, after cty.Value, allKnown string) {
+	w.key("actions").raw(actions[action])
+	w.key("before").value(before)
+	if after.IsKnown() {
+		w.key("after").value(after)
+	}
+	if w.key("after_unknown"); after.IsWhollyKnown() {
+		w.raw(allKnown)
+	} else {
+		w.unknowns(after)
+	}
+}
+
+func (w *writer) resourceChange(c *plan.Change) {
+	w.open("{")
+	w.key("address").string(c.Addr.Instance.String())
+	if c.Moved() {
+		w.key("previous_address").string(c.Previous.String())
+	}
+	w.optional("module_address", c.Addr.Module.String())
+	w.identify(c.Addr.Instance)
+	w.key("provider_name").string(c.Provider.Provider.String())
+	w.optional("deposed", c.Addr.Deposed)
+	w.key("change").open("{")
+	w.sides(c.Action, c.Before, c.After, "{}")
+	w.key("before_sensitive").secrets(c.Before)
+	w.key("after_sensitive").secrets(c.After)
+	if len(c.ReplacePaths) > 0 {
+		w.key("replace_paths").open("[")
+		for _, path := range c.ReplacePaths {
+			w.path(path)
+		}
+		w.close("]")
+	}
+	if c.Import != nil {
+		w.key("importing").open("{")
+		w.optional("id", c.Import.ID)
+		w.present("identity", c.Import.Identity)
+		w.close("}")
+		w.optional("generated_config", strings.TrimSuffix(c.Import.Generated, "\n"))
+	}
+	w.present("before_identity", c.BeforeIdentity)
+	w.present("after_identity", c.AfterIdentity)
+	w.close("}")
+	w.optional("action_reason", string(c.Reason))
+	w.close("}")
+}
+
+// deferred names what waits. Its action is not decided, and this plan does nothing to it.
+func (w *writer) deferred(waiting *plan.Waiting) {
+	w.open("{")
+	w.key("reason").string(string(waiting.Reason))
+	w.key("resource_change").open("{")
+	w.key("address").string(waiting.Addr.String())
+	w.optional("module_address", waiting.Addr.Module.String())
+	if !waiting.Addr.IsModule() {
+		w.identify(waiting.Addr.Instance())
+	}
+	w.key("change").raw(`{"actions":["no-op"],"before":null,"after_unknown":true}`)
+	w.close("}")
+	w.close("}")
+}
+
+func (w *writer) outputChanges(outputs []*plan.OutputChange) {
+	if len(outputs) == 0 {
+		return
+	}
+	w.key("output_changes").open("{")
+	for _, o := range outputs {
+		w.key(o.Name).open("{")
+		w.sides(o.Action, o.Before, o.After, "false")
+		// As in Terraform, an output that is sensitive on one side is so on both.
+		w.key("before_sensitive").bool(o.BeforeSensitive || o.AfterSensitive)
+		w.key("after_sensitive").bool(o.BeforeSensitive || o.AfterSensitive)
+		w.close("}")
+	}
+	w.close("}")
+}
+
+func (w *writer) relevant(a plan.Attribute) {
+	w.open("{")
+	w.key("resource").string(a.Addr.String())
+	w.key("attribute").path(a.Path)
+	w.close("}")
+}
+
+func (w *writer) invocation(in *plan.Invocation) {
+	w.open("{")
+	w.key("address").string(in.Addr.String())
+	w.key("type").string(in.Addr.Resource.Type)
+	w.key("name").string(in.Addr.Resource.Name)
+	if !in.Config.IsNull() {
+		w.key("config_values").value(in.Config)
+		w.key("config_sensitive").secrets(in.Config)
+		w.key("config_unknown").unknowns(in.Config)
+	}
+	w.key("provider_name").string(in.Provider.Provider.String())
+	if t := in.Trigger; t == nil {
+		w.key("invoke_action_trigger").raw("{}")
+	} else {
+		w.key("lifecycle_action_trigger").open("{")
+		w.key("triggering_resource_address").string(t.Resource.String())
+		w.key("action_trigger_event").string(camelCase(t.Event))
+		w.key("action_trigger_block_index").int(int64(t.Block))
+		w.key("actions_list_index").int(int64(t.Index))
+		w.close("}")
+	}
+	w.close("}")
+}
+
+func camelCase(name string) string {
+	var b strings.Builder
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '_' }) {
+		b.WriteString(strings.ToUpper(word[:1]) + word[1:])
+	}
+	return b.String()
+}

@@ -1,0 +1,117 @@
+// Package jsonview writes plans, state, outputs and diagnostics in the JSON
+// formats that Terraform documents. Sensitive values are in them, and flagged.
+package jsonview
+
+import (
+	"io"
+	"strconv"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/addr"
+	"plumb/internal/render/chunk"
+	"plumb/internal/value"
+)
+
+// writer appends JSON and keeps the first error. It puts in the commas itself.
+type writer struct {
+	out io.Writer
+	buf []byte
+	err error
+	// more is set when the next item needs a comma before it.
+	more bool
+}
+
+func (w *writer) fail(err error) {
+	if w.err == nil {
+		w.err = err
+	}
+}
+
+// raw writes one complete value.
+func (w *writer) raw(text string) {
+	if w.more {
+		w.buf = append(w.buf, ',')
+	}
+	w.buf, w.more = append(w.buf, text...), true
+}
+
+func (w *writer) open(bracket string) {
+	w.raw(bracket)
+	w.more = false
+}
+
+func (w *writer) close(bracket string) { w.buf, w.more = append(w.buf, bracket...), true }
+
+func (w *writer) string(s string) {
+	w.raw("")
+	w.buf = value.AppendString(w.buf, s)
+}
+
+func (w *writer) key(name string) *writer {
+	w.string(name)
+	w.buf, w.more = append(w.buf, ':'), false
+	return w
+}
+
+func (w *writer) bool(b bool) { w.raw(strconv.FormatBool(b)) }
+
+func (w *writer) int(n int64) { w.raw(strconv.FormatInt(n, 10)) }
+
+// optional writes a member unless its text is empty.
+func (w *writer) optional(name, text string) {
+	if text != "" {
+		w.key(name).string(text)
+	}
+}
+
+func (w *writer) index(name string, k addr.Key) {
+	if k != addr.NoKey {
+		w.key(name).value(k.Value())
+	}
+}
+
+func (w *writer) ty(ty cty.Type) {
+	text, err := ty.MarshalJSON()
+	w.fail(err)
+	w.raw(string(text))
+}
+
+func (w *writer) flush() {
+	if w.err == nil {
+		_, w.err = w.out.Write(w.buf)
+	}
+	w.buf = w.buf[:0]
+}
+
+// finish ends the document with a line break.
+func (w *writer) finish() error {
+	w.close("\n")
+	w.flush()
+	return w.err
+}
+
+// stream writes count parts on all cores. Each begins without a comma.
+func (w *writer) stream(count int, part func(w *writer, i int)) {
+	if w.flush(); w.err != nil {
+		return
+	}
+	w.err = chunk.Write(w.out, count, func(buf []byte, i int) ([]byte, error) {
+		one := writer{buf: buf}
+		part(&one, i)
+		return one.buf, one.err
+	})
+}
+
+// list writes a member that is an array, unless there are no items.
+func list[T any](w *writer, name string, items []T, item func(*writer, T)) {
+	if len(items) == 0 {
+		return
+	}
+	w.key(name).open("[")
+	w.stream(len(items), func(w *writer, i int) {
+		w.more = i > 0
+		item(w, items[i])
+	})
+	w.close("]")
+}
