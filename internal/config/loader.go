@@ -31,7 +31,7 @@ type Loader struct {
 	frozen   *Snapshot // if set, stands in for the disk
 	dirs     map[string]*directory
 	origins  map[addr.Module]Origin
-	manifest func() (map[string]installed, error)
+	manifest func() (map[string]ManifestEntry, error)
 }
 
 // Snapshot is all that a Loader needs to build the same tree again.
@@ -56,7 +56,7 @@ type directory struct {
 func NewLoader(options Options) *Loader {
 	return &Loader{
 		options: options, dirs: map[string]*directory{}, origins: map[addr.Module]Origin{},
-		manifest: sync.OnceValues(func() (map[string]installed, error) { return readManifest(options.DataDir) }),
+		manifest: sync.OnceValues(func() (map[string]ManifestEntry, error) { return ReadManifest(options.DataDir) }),
 	}
 }
 

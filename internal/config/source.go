@@ -18,23 +18,37 @@ import (
 	"plumb/internal/syntax"
 )
 
-// installed is one entry of the peers' modules.json.
-type installed struct{ Key, Source, Version, Dir string }
+// ManifestEntry is one entry of the peers' modules.json.
+type ManifestEntry struct {
+	Key, Source string
+	Version     string `json:",omitempty"`
+	Dir         string
+}
 
-func readManifest(dataDir string) (map[string]installed, error) {
-	name := filepath.Join(dataDir, "modules", "modules.json")
+// ManifestPath is where modules.json is.
+func ManifestPath(dataDir string) string { return filepath.Join(dataDir, "modules", "modules.json") }
+
+// ManifestKey is the Key of t's entry in modules.json.
+func (t *Tree) ManifestKey() string { return strings.Join(t.Path.Names(), ".") }
+
+// IsLocal reports whether t's source is a path, which needs no installing.
+func (t *Tree) IsLocal() bool { return isLocal(t.Source) }
+
+// ReadManifest returns the entries of modules.json by Key, and none if it is missing.
+func ReadManifest(dataDir string) (map[string]ManifestEntry, error) {
+	name := ManifestPath(dataDir)
 	src, err := syntax.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(src) == 0 {
-		return map[string]installed{}, nil
+		return map[string]ManifestEntry{}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	var manifest struct{ Modules []installed }
+	var manifest struct{ Modules []ManifestEntry }
 	if err := json.Unmarshal(src, &manifest); err != nil {
 		return nil, fmt.Errorf("%s is damaged: %w", name, err)
 	}
-	byKey := map[string]installed{}
+	byKey := map[string]ManifestEntry{}
 	for _, entry := range manifest.Modules {
 		byKey[entry.Key] = entry
 	}
@@ -113,7 +127,7 @@ func (b *builder) locateInstalled(t *Tree) bool {
 		b.failUnreadable(t, err)
 		return false
 	}
-	entry, ok := manifest[strings.Join(t.Path.Names(), ".")]
+	entry, ok := manifest[t.ManifestKey()]
 	switch at := t.Call.Source.Range(); {
 	case !ok:
 		b.fail(at, "Module not installed", "%s has not been installed. %s A local source must start with ./ or ../.", t.Path, installAdvice)

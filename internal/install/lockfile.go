@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,10 +12,10 @@ import (
 	"github.com/apparentlymart/go-versions/versions"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"plumb/internal/addr"
 	"plumb/internal/diag"
+	"plumb/internal/syntax"
 )
 
 const lockFileName = ".terraform.lock.hcl"
@@ -112,13 +111,13 @@ type lockBlock struct {
 }
 
 func readLockFile(path string) (lockFile, hcl.Diagnostics) {
-	text, err := os.ReadFile(path)
+	text, err := syntax.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return lockFile{}, nil
 	} else if err != nil {
 		return nil, diag.FromErr("Unreadable lock file", err)
 	}
-	file, diags := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
+	file, diags := syntax.ParseFile(text, path)
 	if diags.HasErrors() {
 		return nil, diags
 	}

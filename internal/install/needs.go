@@ -1,7 +1,6 @@
 package install
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"plumb/internal/addr"
+	"plumb/internal/config"
 	"plumb/internal/diag"
 	"plumb/internal/state"
 )
@@ -24,23 +24,23 @@ type Need struct {
 	at         *hcl.Range // nil if only the state needs the provider
 }
 
-// Add notes one requirement. All but the provider may be empty.
-func (needs Needs) Add(p addr.Provider, host, versionConstraint string, at *hcl.Range) hcl.Diagnostics {
-	c, err := parseConstraint(versionConstraint)
-	if err != nil {
-		return diag.Error(at, "Invalid version constraint",
-			"%q is not a constraint such as \"~> 1.2\" or \">= 1.0, < 2.0\": %s.", versionConstraint, err)
-	}
-	need := needs[p]
-	if need == nil {
-		need = &Need{}
+// NeedsOf lists the providers of a configuration.
+func NeedsOf(tree *config.Tree) (Needs, hcl.Diagnostics) {
+	needs := Needs{}
+	var diags hcl.Diagnostics
+	for p, required := range tree.ProviderRequirements() {
+		need := &Need{host: required.Host, at: &required.Range}
+		for _, text := range required.Constraints {
+			c, err := parseConstraint(text)
+			if err != nil {
+				diags = append(diags, diag.Error(need.at, "Invalid version constraint",
+					"%q, for %s, is not a constraint such as \"~> 1.2\" or \">= 1.0, < 2.0\": %s.", text, p.Short(), err)...)
+			}
+			need.constraint = append(need.constraint, c...)
+		}
 		needs[p] = need
 	}
-	if need.at == nil || len(need.constraint) == 0 && len(c) > 0 {
-		need.at = cmp.Or(at, need.at)
-	}
-	need.constraint, need.host = append(need.constraint, c...), cmp.Or(need.host, host)
-	return nil
+	return needs, diag.Sort(diags)
 }
 
 // AddState notes the providers of a state's objects, which need their plugins
