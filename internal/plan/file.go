@@ -1,0 +1,149 @@
+package plan
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json"
+
+	"plumb/internal/addr"
+	"plumb/internal/config"
+	"plumb/internal/state"
+)
+
+// File is a saved plan, with all that is needed to show it and to apply it.
+type File struct {
+	Plan   *Plan
+	Config *config.Snapshot
+	// Lineage and Serial are those of the stored state that the plan was made from.
+	Lineage   string
+	Serial    uint64
+	Workspace string
+	Providers []ProviderVersion
+}
+
+// ProviderVersion is a provider package that a plan was made with.
+type ProviderVersion struct {
+	Provider addr.Provider
+	Version  string
+	Hashes   []string
+}
+
+// A plan file is the magic text, a version byte and a gzip stream, which has its
+// own checksum and length. In the stream are the length of the prior state, that
+// state as a state file, and File as JSON.
+//
+// A new plain field needs no code and no new version: an older plumb refuses the
+// files that use it. Raise the version when a field changes its meaning.
+const (
+	magic   = "plumb plan\x00"
+	version = 1
+	// maxContent bounds what a file may unpack to.
+	maxContent = 1 << 30
+	zipMagic   = "PK\x03\x04"
+)
+
+var (
+	errDamaged = errors.New("the plan file is damaged or cut short; make the plan again")
+	errNewer   = errors.New("the plan file was written by a newer plumb; use that one, or make the plan again")
+)
+
+// Is reports whether data is meant as a plan file, and not as a state file. It
+// may be a peer's, which Decode then refuses by name.
+func Is(data []byte) bool {
+	start := data[:min(len(data), len(magic))]
+	return len(start) > 0 && string(start) == magic[:len(start)] || bytes.HasPrefix(data, []byte(zipMagic))
+}
+
+// Write saves f. The file holds sensitive values in the clear, as state does.
+func Write(w io.Writer, f *File) error {
+	content, err := f.encode()
+	if err != nil {
+		return fmt.Errorf("the plan cannot be saved: %w", err)
+	}
+	if _, err := w.Write(append([]byte(magic), version)); err != nil {
+		return err
+	}
+	packer, _ := gzip.NewWriterLevel(w, gzip.BestSpeed)
+	if _, err := packer.Write(content); err != nil {
+		return err
+	}
+	return packer.Close()
+}
+
+func (f *File) encode() ([]byte, error) {
+	var prior []byte
+	if f.Plan.Prior != nil {
+		var err error
+		if prior, err = state.Encode(f.Plan.Prior); err != nil {
+			return nil, err
+		}
+	}
+	rest, plan := *f, *f.Plan
+	rest.Plan, plan.Prior = &plan, nil
+	content := bytes.NewBuffer(append(binary.AppendUvarint(nil, uint64(len(prior))), prior...))
+	if err := json.MarshalWrite(content, &rest, encoding()); err != nil {
+		return nil, err
+	}
+	if content.Len() > maxContent {
+		return nil, errors.New("it is larger than 1 GiB")
+	}
+	return content.Bytes(), nil
+}
+
+// Decode reads what Write saved.
+func Decode(data []byte) (*File, error) {
+	switch {
+	case !Is(data):
+		return nil, errors.New("this is not a plan file")
+	case bytes.HasPrefix(data, []byte(zipMagic)):
+		return nil, errors.New("this looks like a plan file of Terraform or OpenTofu, which only they can read; make the plan again with plumb plan -out")
+	case len(data) <= len(magic) || data[len(magic)] == 0:
+		return nil, errDamaged
+	case data[len(magic)] > version:
+		return nil, errNewer
+	}
+	unpacker, err := gzip.NewReader(bytes.NewReader(data[len(magic)+1:]))
+	if err != nil {
+		return nil, errDamaged
+	}
+	content, err := io.ReadAll(io.LimitReader(unpacker, maxContent+1))
+	if err != nil || len(content) > maxContent {
+		return nil, errDamaged
+	}
+	return unpack(content)
+}
+
+// unpack gives no details of a fault, since they could quote sensitive values.
+func unpack(content []byte) (f *File, err error) {
+	// cty panics on types and refinements that contradict themselves.
+	defer func() {
+		if recover() != nil {
+			f, err = nil, errDamaged
+		}
+	}()
+	length, n := binary.Uvarint(content)
+	if n <= 0 || length > uint64(len(content)-n) {
+		return nil, errDamaged
+	}
+	prior, rest := content[n:][:length], content[n:][length:]
+	switch err := json.Unmarshal(rest, &f, decoding()); {
+	case errors.Is(err, json.ErrUnknownName):
+		return nil, errNewer
+	case err != nil || f == nil || f.Plan == nil:
+		return nil, errDamaged
+	}
+	if f.Plan.Prior = nil; length > 0 {
+		if f.Plan.Prior, err = state.Decode(prior); err != nil {
+			return nil, errDamaged
+		}
+	}
+	if !f.Plan.sound() {
+		return nil, errDamaged
+	}
+	return f, nil
+}
