@@ -106,6 +106,8 @@ type Waiting struct {
 	Reason WaitReason
 	// Cause says in a few words what it waits for.
 	Cause string
+	// Delete is set when it is the delete of one object that waits.
+	Delete bool
 }
 
 // WaitReason is why something waits, named as in show -json.

@@ -77,10 +77,15 @@ func ParseExpressionAt(src []byte, filename string, start hcl.Pos) (hclsyntax.Ex
 
 // ParseTemplate reads src as a template, which is nil if it was refused.
 func ParseTemplate(src []byte, filename string) (hclsyntax.Expression, hcl.Diagnostics) {
-	if diags := check(src, filename, hcl.InitialPos, hclsyntax.LexTemplate); diags != nil {
+	return ParseTemplateAt(src, filename, hcl.InitialPos)
+}
+
+// ParseTemplateAt is ParseTemplate for text that starts inside a file.
+func ParseTemplateAt(src []byte, filename string, start hcl.Pos) (hclsyntax.Expression, hcl.Diagnostics) {
+	if diags := check(src, filename, start, hclsyntax.LexTemplate); diags != nil {
 		return nil, diags
 	}
-	expr, diags := hclsyntax.ParseTemplate(src, filename, hcl.InitialPos)
+	expr, diags := hclsyntax.ParseTemplate(src, filename, start)
 	return expr, first(diags)
 }
 

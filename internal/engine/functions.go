@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"plumb/internal/addr"
+	"plumb/internal/lang/funcs"
+	"plumb/internal/provider"
+)
+
+// functions returns the function table of each site. Modules whose providers
+// offer no functions share one.
+func (w *walk) functions() func(*site) map[string]function.Function {
+	env := funcs.Env{PlanTime: w.timestamp, Applying: w.applying}
+	plain := funcs.Table(env)
+	tables := map[*code]map[string]function.Function{}
+	return func(s *site) map[string]function.Function {
+		if tables[s.code] == nil {
+			tables[s.code] = plain
+			if env.Extra = w.providerFunctions(s); len(env.Extra) > 0 {
+				tables[s.code] = funcs.Table(env)
+			}
+		}
+		return tables[s.code]
+	}
+}
+
+func (w *walk) providerFunctions(s *site) map[string]function.Function {
+	table := map[string]function.Function{}
+	for local, required := range s.code.module.Requirements {
+		// A provider that cannot be read is reported by the blocks that use it.
+		schemas, _ := w.providers.schemas(w.calls, required.Provider)
+		if schemas == nil {
+			continue
+		}
+		for name, signature := range schemas.Functions() {
+			table["provider::"+local+"::"+name] = w.providerFunction(required.Provider, name, signature)
+		}
+	}
+	return table
+}
+
+func (w *walk) providerFunction(p addr.Provider, name string, signature *provider.Function) function.Function {
+	param := func(from provider.Param) function.Parameter {
+		return function.Parameter{Name: from.Name, Type: from.Type, AllowNull: from.AllowNull, AllowUnknown: true, AllowDynamicType: true}
+	}
+	spec := &function.Spec{Description: signature.Description, Type: function.StaticReturnType(signature.Return)}
+	for _, from := range signature.Params {
+		spec.Params = append(spec.Params, param(from))
+	}
+	if signature.Variadic != nil {
+		spec.VarParam = new(param(*signature.Variadic))
+	}
+	spec.Impl = func(args []cty.Value, result cty.Type) (cty.Value, error) {
+		for i, arg := range args {
+			from := signature.Variadic
+			if i < len(signature.Params) {
+				from = &signature.Params[i]
+			}
+			if !from.AllowUnknown && !arg.IsWhollyKnown() {
+				return cty.UnknownVal(result), nil
+			}
+		}
+		client, diags := w.providers.unconfigured(w.calls, p)
+		if client == nil {
+			return cty.NilVal, diags
+		}
+		return client.Call(w.calls, name, args)
+	}
+	return function.New(spec)
+}

@@ -1,0 +1,209 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/addr"
+	"plumb/internal/diag"
+	"plumb/internal/lang"
+	"plumb/internal/plan"
+	"plumb/internal/value"
+)
+
+// managed plans one declared instance of a managed resource.
+func (p *planner) managed(n *node, at slot) hcl.Diagnostics {
+	t := p.ledger.objects[at.scope.instance(n, at.index).Current()]
+	if p.Mode != plan.Normal && (t == nil || !t.selected) {
+		if t == nil {
+			at.scope.cell(n.block).many.pending.Store(true)
+		}
+		return nil
+	}
+	in, diags := p.open(n, at)
+	if in == nil {
+		return diags
+	}
+	var imported *plan.Import
+	if t != nil {
+		t.claimed, diags = true, p.refresh(in.remote, t)
+	} else {
+		t, imported, diags = p.importInstance(in.remote)
+	}
+	if diags.HasErrors() {
+		return diags
+	}
+	if p.Mode != plan.Normal {
+		return append(diags, p.observe(in, t)...)
+	}
+	return append(diags, p.change(in, t, imported)...)
+}
+
+// observe serves a plan that changes no declared object.
+func (p *planner) observe(in *instance, t *tracked) hcl.Diagnostics {
+	if !t.live.exists() {
+		in.many().pending.Store(true)
+		return nil
+	}
+	p.keepLifecycle(in.node, t, true)
+	if p.Mode == plan.Destroy {
+		in.many().values[in.index] = t.live.marked
+		return nil
+	}
+	return asWarnings(append(p.preconditions(in.node, in.addr.Instance, in.ctx), in.publish(t.live.marked)...))
+}
+
+func (p *planner) change(in *instance, t *tracked, imported *plan.Import) hcl.Diagnostics {
+	s, diags := in.settings()
+	force, more := p.forced(in)
+	if diags = append(diags, more...); diags.HasErrors() {
+		return diags
+	}
+	c, more := p.planChange(in.remote, s, t, force)
+	if diags = append(diags, more...); c == nil {
+		return diags
+	}
+	c.Import = imported
+	m, n := in.many(), in.node
+	switch {
+	case c.Action.Replaces() && n.resource.Keep:
+		c.Action = plan.CreateThenForget
+	case c.Action.Replaces() && n.createBeforeDestroy:
+		c.Action = plan.CreateThenDelete
+	}
+	if c.Action != plan.NoOp {
+		m.pending.Store(true)
+	}
+	if alters(c) {
+		m.altered.Store(true)
+	}
+	if t != nil && t.stored != nil {
+		p.keepLifecycle(n, t, c.Action != plan.NoOp)
+	}
+	m.changes[in.index] = c
+	p.addChange(c)
+	if c.Action.Deletes() {
+		diags = append(diags, p.guardDelete(n, in.scope, c)...)
+	}
+	if diags.HasErrors() {
+		return diags
+	}
+	return append(diags, in.publish(c.After)...)
+}
+
+// planChange plans an instance whose object, if it has one, is t's.
+func (p *planner) planChange(r *remote, s settings, t *tracked, force plan.Reason) (*plan.Change, hcl.Diagnostics) {
+	c := &plan.Change{Addr: r.addr, Previous: r.addr.Instance, Provider: r.provider, Before: r.null()}
+	var prior object
+	if t != nil {
+		prior, c.Previous, c.Before, c.BeforeIdentity = t.live, t.previous, t.live.marked, t.live.Identity
+	}
+	proposed, diags := r.propose(s, prior, force)
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	c.Action, c.Reason, c.ReplacePaths = proposed.action, proposed.reason, proposed.replace
+	c.After, c.AfterIdentity, c.Private = proposed.planned.marked, proposed.planned.Identity, proposed.planned.Private
+	if c.Action == plan.NoOp {
+		c.After = c.Before
+	}
+	return c, diags
+}
+
+// keepLifecycle stores the block's lifecycle with an object. While a change is
+// pending the object may still use what it depended on before.
+func (p *planner) keepLifecycle(n *node, t *tracked, pending bool) {
+	l := n.lifecycle()
+	if old := t.stored.Dependencies; pending && !slices.Equal(old, l.dependencies) {
+		// Where a dependency has been turned round, the old direction is the object's.
+		l.dependencies = union(old, slices.DeleteFunc(slices.Clone(l.dependencies), func(dep addr.Block) bool {
+			_, reversed := slices.BinarySearch(p.ledger.storedDependencies[dep], n.address)
+			return reversed
+		}))
+	}
+	t.stored = withLifecycle(t.stored, l)
+}
+
+func alters(c *plan.Change) bool { return c.Action == plan.Update || c.Action.Replaces() }
+
+// forced gives the reason, if any, to replace an instance that could stay.
+func (p *planner) forced(in *instance) (plan.Reason, hcl.Diagnostics) {
+	for _, path := range in.node.resource.replacedBy {
+		if fired, diags := p.fired(in, path); diags.HasErrors() || fired {
+			return plan.ReplaceTriggered, diags
+		}
+	}
+	if p.replace[in.addr.Instance] {
+		return plan.ReplaceRequested, nil
+	}
+	return "", nil
+}
+
+// fired evaluates one entry of replace_triggered_by.
+func (p *planner) fired(in *instance, path *lang.Path) (bool, hcl.Diagnostics) {
+	steps, diags := path.Eval(in.ctx)
+	if steps == nil {
+		return false, append(diags, diag.Error(&path.Range, "Invalid replace_triggered_by entry", "Its keys must be known during plan; use count.index or each.key.")...)
+	}
+	ref, _ := lang.ParseRef(steps)
+	m := in.scope.cell(in.scope.site.code.named[ref.Name]).many
+	if len(ref.Rest) == 0 {
+		return m.altered.Load(), nil
+	}
+	key, rest := ref.Split()
+	i, ok := m.Index(key)
+	if !ok {
+		return false, diag.Error(&path.Range, "Invalid replace_triggered_by entry", "There is no instance %s%s.", ref.Name, key)
+	}
+	c := m.changes[i]
+	if c == nil || !alters(c) {
+		return false, nil
+	}
+	return len(rest) == 0 || !value.Equal(valueAt(c.Before, rest), valueAt(c.After, rest)), nil
+}
+
+// valueAt is the unmarked part of v that a traversal leads to, or null.
+func valueAt(v cty.Value, t hcl.Traversal) cty.Value {
+	part, diags := t.TraverseRel(v)
+	if diags.HasErrors() {
+		return cty.NullVal(cty.DynamicPseudoType)
+	}
+	part, _ = part.UnmarkDeep()
+	return part
+}
+
+// guardDelete enforces prevent_destroy. sc is nil if the module instance is gone.
+func (p *planner) guardDelete(n *node, sc *scope, c *plan.Change) hcl.Diagnostics {
+	if n == nil || n.resource.preventDestroy == nil || c.Addr.Deposed != "" {
+		return nil
+	}
+	expr := n.resource.preventDestroy
+	ctx := n.inputs.Context(p.bases[n.site.index], func(int) cty.Value { return cty.DynamicVal })
+	if sc != nil && sc.cell(n.block).many != nil {
+		ctx = sc.cell(n.block).many.ctx
+	}
+	prevent, diags := lang.Bool(expr, ctx, "prevent_destroy")
+	switch {
+	case diags.HasErrors():
+	case !prevent.IsKnown():
+		diags = diag.Error(expr.Range().Ptr(), "Cannot tell whether an object may be destroyed",
+			"This plan would destroy %s, and its prevent_destroy is not known. Make it false for one run.", c.Addr)
+	case prevent.True():
+		diags = diag.Error(&n.at, "Object is protected from being destroyed",
+			"This plan would destroy %s, which has prevent_destroy. Undo the edit that causes it, leave it out with -exclude, or lift the protection.", c.Addr)
+	}
+	return diags
+}
+
+// checkReplace warns of a -replace that names nothing, which is easy to take for success.
+func (p *planner) checkReplace() hcl.Diagnostics {
+	var diags hcl.Diagnostics
+	for _, at := range p.Replace {
+		if _, declared := p.findSlot(p.program.resources[at.Block()], at); !declared && !p.anyWaiting.Load() {
+			diags = append(diags, diag.Warning(nil, "Nothing to replace", "-replace=%s names no instance. Give the key of one, if the resource has count or for_each.", at)...)
+		}
+	}
+	return diags
+}

@@ -1,0 +1,280 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/addr"
+	"plumb/internal/diag"
+	"plumb/internal/graph"
+	"plumb/internal/mark"
+	"plumb/internal/plan"
+	"plumb/internal/refactor"
+	"plumb/internal/state"
+	"plumb/internal/value"
+)
+
+// planner is the walk that makes a plan.
+type planner struct {
+	walk
+	PlanOptions
+	plan   *plan.Plan
+	moves  *refactor.Moves
+	ledger *ledger
+	// kept has the nodes that -target and -exclude leave; whole, those that no
+	// instance key narrows.
+	kept, whole nodeSet
+	finished    nodeSet
+	replace     map[addr.Instance]bool
+	// pendingNodes remembers which resources have a change in any cell.
+	pendingNodes sync.Map // *node -> func() bool
+
+	results sync.Mutex // guards plan and what follows
+	// held has the stored objects of blocks that wait.
+	held    []*tracked
+	imports map[addr.Instance]*importRequest
+}
+
+// Plan validates the configuration and plans its changes against a state,
+// which it leaves as it is. A plan that failed midway is returned as Errored.
+func (e *Engine) Plan(ctx context.Context, stored *state.State, opts PlanOptions) (*plan.Plan, hcl.Diagnostics) {
+	diags := e.Validate(ctx)
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	prior := stored.Clone()
+	moves, more := refactor.Move(e.opts.Config, prior)
+	if diags = append(diags, more...); diags.HasErrors() {
+		return nil, diag.Sort(diags)
+	}
+	p := e.newPlanner(prior, moves, opts)
+	end := p.begin(ctx, e, p)
+	p.note(p.selectNodes())
+	ok := !p.diags.HasErrors() && p.evaluate() && p.fanOut(p.conclude)
+	p.assemble()
+	if ok {
+		p.note(p.review())
+	}
+	end()
+	diags = diag.Sort(append(diags, p.diags...))
+	p.plan.Errored = diags.HasErrors()
+	return p.plan, diags
+}
+
+func (e *Engine) newPlanner(prior *state.State, moves *refactor.Moves, opts PlanOptions) *planner {
+	if len(opts.Invoke) > 0 {
+		opts.Mode = plan.RefreshOnly
+	}
+	now := time.Now().UTC().Truncate(time.Second)
+	p := &planner{
+		walk:        walk{variables: opts.Variables, timestamp: now, destroying: opts.Mode == plan.Destroy},
+		PlanOptions: opts, moves: moves, ledger: newLedger(e.program, prior, moves), finished: e.program.newSet(),
+		replace: map[addr.Instance]bool{}, imports: map[addr.Instance]*importRequest{},
+		plan: &plan.Plan{
+			Mode: opts.Mode, Timestamp: now, Targets: opts.Targets, Excludes: opts.Excludes, Invoke: opts.Invoke,
+			Variables: map[string]cty.Value{}, Prior: prior, Schemas: plan.Schemas{},
+		},
+	}
+	for _, at := range opts.Replace {
+		p.replace[at] = true
+	}
+	for v := range inOrder(e.opts.Config.Module.Variables, strings.Compare) {
+		switch given, ok := opts.Variables[v.Name]; {
+		case v.Ephemeral && ok && !given.Value.IsNull():
+			p.plan.Ephemeral = append(p.plan.Ephemeral, v.Name)
+		case v.Ephemeral:
+		case ok:
+			p.plan.Variables[v.Name], _ = mark.Strip(given.Value)
+		case v.Default != cty.NilVal:
+			p.plan.Variables[v.Name] = v.Default
+		}
+	}
+	return p
+}
+
+// evaluate walks the blocks. Beside them it refreshes each block's objects,
+// which needs only their provider and so starts at once.
+func (p *planner) evaluate() bool {
+	nodes := p.program.nodes
+	g := graph.New(len(nodes) + len(p.ledger.blocks))
+	for _, n := range nodes {
+		for _, dep := range n.deps {
+			g.Edge(dep.id, n.id)
+		}
+	}
+	for i, b := range p.ledger.blocks {
+		refresh := graph.Node(len(nodes) + i)
+		for _, provider := range b.providerNodes(p.program) {
+			g.Edge(provider.id, refresh)
+		}
+		if b.node != nil {
+			g.Edge(refresh, b.node.id)
+		}
+	}
+	return p.run(g, func(id graph.Node, job *graph.Job) {
+		switch {
+		case int(id) >= len(nodes):
+			p.refreshBlock(job, p.ledger.blocks[int(id)-len(nodes)])
+		case !p.kept[id]:
+		case nodes[id].kind == kindImport:
+			p.importBlock(job, nodes[id])
+		default:
+			p.visit(job, nodes[id])
+			p.finished[id] = true
+		}
+	})
+}
+
+// conclude plans what no block claimed.
+func (p *planner) conclude(job *graph.Job) {
+	var rest []*tracked
+	for _, b := range p.ledger.blocks {
+		if b.node == nil || p.Mode == plan.Destroy {
+			rest = append(rest, b.objects...)
+		}
+	}
+	p.sweep(job, rest, func() {
+		p.holdDeletes()
+		p.planActions(job)
+	})
+}
+
+func (p *planner) resource(job *graph.Job, n *node) {
+	slots := p.slots(n, n.block)
+	if !p.whole[n.id] {
+		slots = slices.DeleteFunc(slots, func(at slot) bool { return !p.selects(at.scope.instance(n, at.index)) })
+	}
+	do := p.managed
+	switch n.resource.Addr.Mode {
+	case addr.Action:
+		return
+	case addr.Data:
+		do = p.data
+	case addr.Ephemeral:
+		do = p.openEphemeral
+	case addr.Managed:
+		for _, sc := range p.scopes[n.site.index] {
+			m := sc.cell(n.block).many
+			m.changes = make([]*plan.Change, len(m.values))
+		}
+	}
+	job.Limited(len(slots), func(i int) { p.report(job, do(n, slots[i])) }, func() {
+		if b := p.ledger.byAddress[n.address]; b != nil && p.Mode != plan.Destroy {
+			p.sweep(job, b.objects, nil)
+		}
+	})
+}
+
+// absent serves the instances that a target leaves out, or that do not exist
+// in a plan that creates nothing.
+func (p *planner) absent(n *node, at addr.Instance) cty.Value {
+	var stored *state.Object
+	if t := p.ledger.objects[at.Current()]; t != nil {
+		stored = t.stored
+	}
+	return storedValue(n.resource.schema, stored)
+}
+
+func (p *planner) rootOutput(n *node, v cty.Value, c *cell) {
+	if p.Mode == plan.Destroy || c.waits != nil || p.Mode == plan.RefreshOnly && !v.IsWhollyKnown() {
+		return
+	}
+	after := storedOutput(v)
+	change := p.outputChange(n.output.Name)
+	change.After, change.AfterSensitive = after.Value, after.Sensitive
+	_, existed := p.plan.Prior.Outputs[change.Name]
+	switch {
+	case change.Before.IsNull() && change.After.IsNull():
+	case !existed:
+		change.Action = plan.Create
+	case change.BeforeSensitive != change.AfterSensitive || !value.Equal(change.Before, change.After):
+		change.Action = plan.Update
+	}
+	p.results.Lock()
+	defer p.results.Unlock()
+	p.plan.Outputs = append(p.plan.Outputs, change)
+}
+
+func (p *planner) outputChange(name string) *plan.OutputChange {
+	null := cty.NullVal(cty.DynamicPseudoType)
+	change := &plan.OutputChange{Name: name, Before: null, After: null}
+	if before, ok := p.plan.Prior.Outputs[name]; ok {
+		change.Before, change.BeforeSensitive = before.Value, before.Sensitive
+	}
+	return change
+}
+
+func (p *planner) addChange(c *plan.Change) {
+	p.results.Lock()
+	defer p.results.Unlock()
+	p.plan.Changes = append(p.plan.Changes, c)
+}
+
+// assemble puts what the walk found into the plan, in an order of its own.
+func (p *planner) assemble() {
+	out := p.plan
+	p.ledger.writeTo(out)
+	for name := range maps.Keys(out.Prior.Outputs) {
+		if p.dropsOutput(name) {
+			change := p.outputChange(name)
+			change.Action = plan.Delete
+			out.Outputs = append(out.Outputs, change)
+		}
+	}
+	slices.SortFunc(out.Changes, compareChanges)
+	slices.SortFunc(out.Drift, compareChanges)
+	slices.SortFunc(out.Outputs, func(a, b *plan.OutputChange) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(out.Waiting, func(a, b *plan.Waiting) int { return a.Addr.Instance().Compare(b.Addr.Instance()) })
+	// A type that its provider has dropped is reported where its object is used.
+	for at, object := range out.Prior.Objects {
+		p.addSchema(p.calls, out.Schemas, object.Provider.Provider, at.Resource)
+	}
+	for _, c := range out.Changes {
+		p.addSchema(p.calls, out.Schemas, c.Provider.Provider, c.Addr.Resource)
+	}
+	for _, i := range out.Invocations {
+		p.addSchema(p.calls, out.Schemas, i.Provider.Provider, i.Addr.Resource)
+	}
+	out.Relevant = p.relevant()
+	out.Checks = p.checkResults(func(n *node) bool { return p.finished[n.id] })
+}
+
+func compareChanges(a, b *plan.Change) int { return a.Addr.Compare(b.Addr) }
+
+// checkMoves finds the moved blocks whose source is still declared.
+func (p *planner) checkMoves() hcl.Diagnostics {
+	declared := func(t addr.Target) bool {
+		if t.IsModule() {
+			sc, _ := p.find(t.Module)
+			return sc != nil
+		}
+		_, ok := p.findSlot(p.program.resources[t.Instance().Block()], t.Instance())
+		return ok
+	}
+	return p.moves.CheckDeclared(declared, func(path addr.Module) []addr.ModuleInstance {
+		var instances []addr.ModuleInstance
+		if s := p.program.site(path); s.tree.Path == path {
+			for _, sc := range p.scopes[s.index] {
+				instances = append(instances, sc.addr)
+			}
+		}
+		return instances
+	})
+}
+
+// review checks the finished plan as a whole.
+func (p *planner) review() hcl.Diagnostics {
+	diags := slices.Concat(p.checkMoves(), p.checkImports(), p.checkReplace(), p.partialWarning())
+	if diags.HasErrors() {
+		return diags
+	}
+	_, more := p.program.schedule(p.plan)
+	return append(diags, more...)
+}

@@ -1,0 +1,194 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/addr"
+	"plumb/internal/diag"
+	"plumb/internal/lang"
+	"plumb/internal/mark"
+	"plumb/internal/provider"
+	"plumb/internal/schema"
+)
+
+// remote is one object together with the provider that serves it.
+type remote struct {
+	w        *walk
+	addr     addr.Object
+	provider addr.ProviderConfig
+	client   provider.Provider
+	schema   *schema.Resource
+	meta     cty.Value
+	// node is nil once the object's block is gone.
+	node *node
+}
+
+// reach readies the calls about one object.
+func (w *walk) reach(at addr.Object, p addr.ProviderConfig, n *node) (*remote, hcl.Diagnostics) {
+	r := &remote{w: w, addr: at, provider: p, node: n}
+	var diags hcl.Diagnostics
+	if n != nil {
+		r.schema, r.meta = n.resource.schema, n.site.code.metas[p.Provider]
+	} else if r.schema, diags = w.providers.resourceSchema(w.calls, p.Provider, at.Resource, nil); r.schema == nil {
+		return nil, diag.About(at, diags)
+	}
+	if r.client, diags = w.connect(p, at); r.client == nil {
+		return nil, diags
+	}
+	return r, nil
+}
+
+func (r *remote) typeName() string { return r.addr.Resource.Type }
+
+func (r *remote) null() cty.Value { return cty.NullVal(r.schema.Block.Type()) }
+
+func (r *remote) body() *lang.Body {
+	if r.node == nil {
+		return nil
+	}
+	return r.node.body
+}
+
+// at is where the configuration sets the value at path, if it does.
+func (r *remote) at(path cty.Path) *hcl.Range {
+	if r.node == nil {
+		return nil
+	}
+	return r.node.body.Locate(path)
+}
+
+// said turns a provider's reply into diagnostics. secrets are the marked
+// values that the call was given.
+func (r *remote) said(diags provider.Diagnostics, secrets ...cty.Value) hcl.Diagnostics {
+	if len(diags) == 0 {
+		return nil
+	}
+	for _, v := range secrets {
+		if plain, _ := mark.Strip(v); !plain.IsNull() {
+			secrets = append(secrets, mark.Sensitive.At(plain, slices.Concat(r.schema.Block.SensitivePaths(plain), r.schema.Block.SetWriteOnly(plain))))
+		}
+	}
+	return diag.About(r.addr, locate(diags, r.body(), secrets...))
+}
+
+func (r *remote) fail(summary, detail string, args ...any) hcl.Diagnostics {
+	return diag.About(r.addr, diag.Error(r.at(nil), summary, detail, args...))
+}
+
+// broke reports a provider that did not keep the protocol's rules.
+func (r *remote) broke(summary string, errs ...error) hcl.Diagnostics {
+	err := errors.Join(errs...)
+	if err == nil {
+		return nil
+	}
+	return r.fail(summary, "%s\n\nThis is a fault in the provider %s. Try another version of it, and tell its maintainers.", err, r.provider.Provider.Short())
+}
+
+// locate gives a provider's diagnostics their lines, and takes out of their
+// text any secret that the provider quotes back.
+func locate(said provider.Diagnostics, body *lang.Body, secrets ...cty.Value) hcl.Diagnostics {
+	if len(said) == 0 {
+		return nil
+	}
+	redact := redactor(secrets...)
+	diags := make(hcl.Diagnostics, len(said))
+	for i, d := range said {
+		diags[i] = &hcl.Diagnostic{Severity: hcl.DiagError, Summary: redact.Replace(d.Summary), Detail: redact.Replace(d.Detail)}
+		if d.Warning {
+			diags[i].Severity = hcl.DiagWarning
+		}
+		if body != nil {
+			diags[i].Subject = body.Locate(d.Path)
+		}
+	}
+	return diags
+}
+
+// shortestSecret keeps a marked "1" or "on" from garbling every message.
+const shortestSecret = 4
+
+func redactor(values ...cty.Value) *strings.Replacer {
+	var texts []string
+	for _, v := range values {
+		if v != cty.NilVal {
+			texts = appendSecrets(texts, v, false)
+		}
+	}
+	slices.SortFunc(texts, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	var pairs []string
+	for _, text := range texts {
+		quoted := addr.Quote(text)
+		pairs = append(pairs, text, "(sensitive value)", quoted[1:len(quoted)-1], "(sensitive value)")
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+func appendSecrets(texts []string, v cty.Value, secret bool) []string {
+	secret = secret || v.IsMarked()
+	switch v, _ = v.Unmark(); {
+	case !v.IsKnown() || v.IsNull():
+	case v.CanIterateElements():
+		for _, element := range v.Elements() {
+			texts = appendSecrets(texts, element, secret)
+		}
+	case secret && v.Type() == cty.String && len(v.AsString()) >= shortestSecret:
+		texts = append(texts, v.AsString())
+	}
+	return texts
+}
+
+// operation is an event that has started.
+type operation struct {
+	observe func(Event)
+	event   Event
+	start   time.Time
+}
+
+// announce reports that an operation starts on an object, whose value may be null.
+func (w *walk) announce(event Event, marked cty.Value) *operation {
+	event.Stage = Started
+	event.IDKey, event.ID = identify(marked)
+	w.opts.Observe(event)
+	return &operation{w.opts.Observe, event, time.Now()}
+}
+
+func (r *remote) announce(op Op, marked cty.Value) *operation {
+	return r.w.announce(Event{Op: op, Addr: r.addr}, marked)
+}
+
+func (o *operation) print(line string) {
+	event := o.event
+	event.Stage, event.Line = Printed, line
+	o.observe(event)
+}
+
+func (o *operation) end(marked cty.Value, diags hcl.Diagnostics) {
+	event := o.event
+	event.Stage, event.Elapsed = Finished, time.Since(o.start)
+	if event.IDKey, event.ID = identify(marked); diags.HasErrors() {
+		event.Stage = Failed
+	}
+	o.observe(event)
+}
+
+// identify picks the attribute by which progress lines name an object.
+func identify(v cty.Value) (key, id string) {
+	if v.IsNull() || v.IsMarked() || !v.IsKnown() || !v.Type().IsObjectType() {
+		return "", ""
+	}
+	for _, name := range []string{"id", "name"} {
+		if v.Type().HasAttribute(name) {
+			if a := v.GetAttr(name); a.Type() == cty.String && !a.IsMarked() && a.IsKnown() && !a.IsNull() {
+				return name, a.AsString()
+			}
+		}
+	}
+	return "", ""
+}

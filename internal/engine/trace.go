@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/addr"
+	"plumb/internal/lang"
+	"plumb/internal/plan"
+)
+
+// trace follows references through variables, locals and outputs to the
+// resources behind them. Only values that pass the filter, if any, are followed.
+func (w *walk) trace(sc *scope, refs []lang.Ref, seen map[*cell]bool, filter func(cty.Value) bool, found func(*scope, *lang.Ref)) {
+	follow := func(sc *scope, b *block, v cty.Value) {
+		if c := sc.cell(b); !seen[c] && v != cty.NilVal && (filter == nil || filter(v)) {
+			seen[c] = true
+			w.trace(sc, b.inputs.Refs, seen, filter, found)
+		}
+	}
+	for i := range refs {
+		ref := &refs[i]
+		b := sc.site.code.named[ref.Name]
+		if ref.Use == lang.DependsOn || b == nil {
+			continue
+		}
+		switch c := sc.cell(b); b.kind {
+		case kindResource:
+			if filter == nil || filter(valueAt(w.resourceValue(sc, sc.node(b)), ref.Rest)) {
+				found(sc, ref)
+			}
+		case kindVariable:
+			if argument := sc.site.argument(b); argument != nil {
+				follow(sc.parent, argument, c.value)
+			}
+		case kindCall:
+			if c.many == nil {
+				continue
+			}
+			for _, child := range c.many.children {
+				for name, output := range child.site.code.outputs {
+					if ref.Output() == "" || ref.Output() == name {
+						follow(child, output, child.cell(output).value)
+					}
+				}
+			}
+		default:
+			follow(sc, b, c.value)
+		}
+	}
+}
+
+func isUnknown(v cty.Value) bool { return !v.IsWhollyKnown() }
+
+// refsIn lists the references of one expression.
+func refsIn(expr hcl.Expression) []lang.Ref {
+	var refs []lang.Ref
+	for _, t := range expr.Variables() {
+		if ref, diags := lang.ParseRef(t); !diags.HasErrors() {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}
+
+// relevant lists the attributes that planned changes read, so that only the
+// drift that may explain a change is shown.
+func (p *planner) relevant() []plan.Attribute {
+	type key struct {
+		at   addr.Instance
+		path string
+	}
+	attributes, seen := map[key]plan.Attribute{}, map[*cell]bool{}
+	from := func(sc *scope, b *block) {
+		if c := sc.cell(b); !seen[c] {
+			seen[c] = true
+			p.trace(sc, b.inputs.Refs, seen, nil, func(sc *scope, ref *lang.Ref) {
+				index, rest := ref.Split()
+				a := plan.Attribute{Addr: addr.Instance{Module: sc.addr, Resource: ref.Resource, Key: index}, Path: lang.ValuePath(rest)}
+				attributes[key{a.Addr, addr.FormatPath(a.Path)}] = a
+			})
+		}
+	}
+	for _, c := range p.plan.Changes {
+		if c.Action == plan.NoOp {
+			continue
+		}
+		if sc, _ := p.find(c.Addr.Module); sc != nil {
+			if b := sc.site.code.named[lang.Name{Kind: lang.Resource, Resource: c.Addr.Resource}]; b != nil {
+				from(sc, b)
+			}
+		}
+	}
+	for _, o := range p.plan.Outputs {
+		if b := p.root.site.code.outputs[o.Name]; b != nil && o.Action != plan.NoOp {
+			from(p.root, b)
+		}
+	}
+	return slices.Collect(inOrder(attributes, func(a, b key) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.path, b.path)) }))
+}

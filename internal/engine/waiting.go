@@ -1,0 +1,189 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"plumb/internal/addr"
+	"plumb/internal/lang"
+	"plumb/internal/plan"
+)
+
+// wait is why a cell is left for a later round.
+type wait struct {
+	reason plan.WaitReason
+	cause  string
+	// origin is the block that began the waiting.
+	origin label
+}
+
+// upstream is the wait of something that depends on what waits.
+func (c *wait) upstream() *wait {
+	if c.reason == plan.WaitUpstream {
+		return c
+	}
+	return &wait{plan.WaitUpstream, "it depends on " + string(c.origin), c.origin}
+}
+
+// inheritedWait passes on the wait of anything that a cell depends on.
+func (w *walk) inheritedWait(sc *scope, n *node) *wait {
+	for i, source := range n.sources {
+		if cause := sc.cell(source).waits; cause != nil {
+			return cause.upstream()
+		}
+		if source.kind != kindCall {
+			continue
+		}
+		for _, dep := range n.sourceNodes(i) {
+			scopes := []*scope{sc}
+			if dep.site != sc.site {
+				scopes = sc.cell(source).many.children
+			}
+			if cause := firstWait(scopes, dep); cause != nil {
+				return cause
+			}
+		}
+	}
+	for _, dep := range append([]*node{n.providerNode, n.keyNode}, n.importers...) {
+		if dep == nil {
+			continue
+		}
+		if cause := firstWait(w.scopes[dep.site.index], dep); cause != nil {
+			return cause
+		}
+	}
+	return nil
+}
+
+func firstWait(scopes []*scope, n *node) *wait {
+	for _, sc := range scopes {
+		if cause := sc.cell(n.block).waits; cause != nil {
+			if n.kind == kindImport {
+				return cause
+			}
+			return cause.upstream()
+		}
+	}
+	return nil
+}
+
+// returned makes a call as a whole wait if anything inside it does.
+func (w *walk) returned(sc *scope, n *node) hcl.Diagnostics {
+	if !w.anyWaiting.Load() {
+		return nil
+	}
+	for _, inner := range n.deps {
+		if c := sc.cell(n.block); c.waits == nil && inner.site.parent == sc.site {
+			c.waits = firstWait(sc.cell(n.owner).many.children, inner)
+		}
+	}
+	return nil
+}
+
+// providerWait is the wait of a provider block, if it has one.
+func (w *walk) providerWait(at addr.ProviderConfig) *wait {
+	if n := w.program.providers[at.Block()]; n != nil && w.anyWaiting.Load() {
+		return firstWait(w.scopes[n.site.index], n)
+	}
+	return nil
+}
+
+// target is the address of a resource or call in a scope, for all its instances.
+func (sc *scope) target(n *node) addr.Target {
+	if n.kind == kindCall {
+		return addr.Target{Module: sc.addr.Child(n.call.Name, addr.NoKey)}
+	}
+	return addr.Target{Module: sc.addr, Resource: n.resource.Addr}
+}
+
+func (p *planner) expand(sc *scope, n *node, ctx *hcl.EvalContext) (lang.Expansion, hcl.Diagnostics) {
+	c := sc.cell(n.block)
+	x, diags := n.repeat.Expand(ctx)
+	if diags.HasErrors() || p.Mode != plan.Normal {
+		return x, diags
+	}
+	if x.Unknown && c.waits == nil {
+		needs := p.unknowns(sc, n.repeat.Expr)
+		if !p.Defer {
+			return x, n.repeat.Invalid(ctx, fmt.Sprintf("needs %s, which only an apply can tell. Run without -defer=false, or apply that first with -target.", needs))
+		}
+		c.waits = &wait{plan.WaitExpansion, "its " + n.repeat.Argument() + " needs " + needs, within(sc.addr, n.name)}
+		p.anyWaiting.Store(true)
+	}
+	// A block that is known to have no instances has nothing to wait for, but
+	// objects of its own that are to be deleted.
+	if c.waits != nil && (x.Len() > 0 || n.kind == kindCall) {
+		p.postpone(sc.target(n), c.waits)
+	} else {
+		c.waits = nil
+	}
+	return x, diags
+}
+
+// unknowns names the values that keep an expression from being known.
+func (p *planner) unknowns(sc *scope, expr hcl.Expression) string {
+	var names []string
+	p.trace(sc, refsIn(expr), map[*cell]bool{}, isUnknown, func(sc *scope, ref *lang.Ref) {
+		key, rest := ref.Split()
+		name := string(within(sc.addr, ref.Name.String()+key.String()))
+		if len(rest) > 0 {
+			name += "." + addr.FormatPath(lang.ValuePath(rest))
+		}
+		names = append(names, name)
+	})
+	slices.Sort(names)
+	if names = slices.Compact(names); len(names) == 0 {
+		return "the result of a function such as timestamp() or uuid()"
+	}
+	return strings.Join(names, ", ")
+}
+
+func (p *planner) postpone(at addr.Target, cause *wait) {
+	p.addWaiting(&plan.Waiting{Addr: at, Reason: cause.reason, Cause: cause.cause})
+}
+
+func (p *planner) postponeDelete(at addr.Object, cause string) {
+	p.addWaiting(&plan.Waiting{Addr: addr.Target(at.Instance), Reason: plan.WaitUpstream, Cause: cause, Delete: true})
+}
+
+func (p *planner) addWaiting(w *plan.Waiting) {
+	p.results.Lock()
+	defer p.results.Unlock()
+	p.plan.Waiting = append(p.plan.Waiting, w)
+}
+
+// holdBack notes a stored object that this round leaves as it is.
+func (p *planner) holdBack(t *tracked) {
+	p.results.Lock()
+	defer p.results.Unlock()
+	p.held = append(p.held, t)
+}
+
+// holdDeletes takes out of the plan the plain deletes of what a waiting object
+// may still use.
+func (p *planner) holdDeletes() {
+	if !p.anyWaiting.Load() {
+		return
+	}
+	slices.SortFunc(p.held, func(a, b *tracked) int { return a.addr.Compare(b.addr) })
+	users := map[addr.Block]*tracked{}
+	for _, t := range slices.Backward(p.held) {
+		for _, dep := range t.stored.Dependencies {
+			users[dep] = t
+			for _, renamed := range p.moves.Renamed(dep) {
+				users[renamed] = t
+			}
+		}
+	}
+	p.plan.Changes = slices.DeleteFunc(p.plan.Changes, func(c *plan.Change) bool {
+		user := users[c.Addr.Block()]
+		if c.Action != plan.Delete || user == nil {
+			return false
+		}
+		p.postponeDelete(c.Addr, "its delete waits for "+user.addr.String()+", which may still use it")
+		return true
+	})
+}

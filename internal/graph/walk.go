@@ -1,0 +1,221 @@
+package graph
+
+import (
+	"context"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+)
+
+// Walker visits each node once all that it waits for have succeeded. A node
+// that fails skips what waits for it, while independent work goes on.
+type Walker struct {
+	// Limit bounds the tasks given to Job.Limited that run at once.
+	Limit int
+	Visit func(Node, *Job)
+	// Panicked hears of a task that panicked. Its node fails.
+	Panicked func(value any, stack []byte)
+}
+
+// Job is the work of one node. It ends when its last task does.
+type Job struct {
+	walk   *walk
+	node   Node
+	waits  atomic.Int32
+	open   atomic.Int32
+	failed atomic.Bool
+}
+
+// batch is n tasks in one queue entry, so that a waiting task costs nothing.
+type batch struct {
+	job     *Job
+	do      func(int)
+	then    func()
+	n, next int
+	left    atomic.Int32
+	resumed bool
+}
+
+type walk struct {
+	Walker
+	ctx   context.Context
+	graph *Graph
+	jobs  []Job
+
+	mu            sync.Mutex
+	wake          sync.Cond
+	free, limited []*batch
+	running       int // limited tasks
+	unfinished    int // nodes
+}
+
+// Walk visits g, which has no loop, and reports whether every node succeeded.
+// Once ctx ends no new task starts; those under way are awaited.
+func (wr Walker) Walk(ctx context.Context, g *Graph) bool {
+	w := &walk{Walker: wr, ctx: ctx, graph: g, jobs: make([]Job, g.Len()), unfinished: g.Len()}
+	w.wake.L = &w.mu
+	for n, waits := range g.waits() {
+		j := &w.jobs[n]
+		j.walk, j.node = w, Node(n)
+		j.waits.Store(waits)
+		if waits == 0 {
+			j.start()
+		}
+	}
+	// Workers never block on the limit, so some are always free to evaluate.
+	var workers sync.WaitGroup
+	for range wr.Limit + runtime.GOMAXPROCS(0) {
+		workers.Go(w.work)
+	}
+	workers.Wait()
+	for i := range w.jobs {
+		if w.jobs[i].Failed() {
+			return false
+		}
+	}
+	return true
+}
+
+// Fail makes the node fail. Its tasks that are already queued still run.
+func (j *Job) Fail() { j.failed.Store(true) }
+
+// Failed reports whether any task has failed so far.
+func (j *Job) Failed() bool { return j.failed.Load() }
+
+// Each runs do for 0 to n-1 in parallel and afterwards, unless the node has
+// failed, then. It may return before they have run. then may be nil.
+func (j *Job) Each(n int, do func(int), then func()) {
+	if n > 1 {
+		j.queue(&j.walk.free, &batch{n: n, do: do, then: then})
+		return
+	}
+	if n == 1 {
+		do(0)
+	}
+	if then != nil && !j.Failed() {
+		then()
+	}
+}
+
+// Limited is Each for tasks that count against the walk's limit.
+func (j *Job) Limited(n int, do func(int), then func()) {
+	if n == 0 {
+		j.Each(0, do, then)
+		return
+	}
+	j.queue(&j.walk.limited, &batch{n: n, do: do, then: then})
+}
+
+// Suspend keeps the job open, without a worker, until resume is called, once.
+// resume does not block, and its task runs even if the walk has been stopped.
+func (j *Job) Suspend() (resume func(task func())) {
+	j.open.Add(1)
+	return func(task func()) {
+		j.queue(&j.walk.free, &batch{n: 1, do: func(int) { task() }, resumed: true})
+		j.release()
+	}
+}
+
+func (j *Job) start() {
+	j.queue(&j.walk.free, &batch{n: 1, do: func(int) {
+		if !j.Failed() {
+			j.walk.Visit(j.node, j)
+		}
+	}})
+}
+
+func (j *Job) queue(q *[]*batch, b *batch) {
+	b.job = j
+	b.left.Store(int32(b.n))
+	j.open.Add(1)
+	j.walk.mu.Lock()
+	*q = append(*q, b)
+	j.walk.mu.Unlock()
+	j.walk.wake.Signal()
+}
+
+func (j *Job) release() {
+	if j.open.Add(-1) > 0 {
+		return
+	}
+	w := j.walk
+	for _, n := range w.graph.next[j.node] {
+		next := &w.jobs[n]
+		if j.Failed() {
+			next.Fail()
+		}
+		if next.waits.Add(-1) == 0 {
+			next.start()
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.unfinished--; w.unfinished == 0 {
+		w.wake.Broadcast()
+	}
+}
+
+func (w *walk) work() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for w.unfinished > 0 {
+		q := w.ready()
+		if q == nil {
+			w.wake.Wait()
+			continue
+		}
+		b, slots := (*q)[0], 0
+		i := b.next
+		if b.next++; b.next == b.n {
+			(*q)[0], *q = nil, (*q)[1:]
+		}
+		if q == &w.limited {
+			slots = 1
+		}
+		w.running += slots
+		if w.ready() != nil {
+			w.wake.Signal()
+		}
+		w.mu.Unlock()
+		w.run(b, i)
+		w.mu.Lock()
+		w.running -= slots
+	}
+}
+
+// ready is a queue whose first task may start, or nil.
+func (w *walk) ready() *[]*batch {
+	switch {
+	case len(w.limited) > 0 && w.running < w.Limit:
+		return &w.limited
+	case len(w.free) > 0:
+		return &w.free
+	}
+	return nil
+}
+
+func (w *walk) run(b *batch, i int) {
+	if b.resumed || w.ctx.Err() == nil {
+		w.guard(b.job, func() { b.do(i) })
+	} else {
+		b.job.Fail()
+	}
+	if b.left.Add(-1) > 0 {
+		return
+	}
+	if b.then != nil && !b.job.Failed() {
+		w.guard(b.job, b.then)
+	}
+	b.job.release()
+}
+
+func (w *walk) guard(j *Job, task func()) {
+	defer func() {
+		if value := recover(); value != nil {
+			j.Fail()
+			w.Panicked(value, debug.Stack())
+		}
+	}()
+	task()
+}
