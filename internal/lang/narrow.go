@@ -1,7 +1,6 @@
 package lang
 
 import (
-	"math/big"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -11,10 +10,9 @@ import (
 	"plumb/internal/diag"
 )
 
-// narrowed is a call that picks one element from a collection that does not
-// vary. cty walks every argument of every call, which would make a loop of
-// such calls quadratic, so the real function is given only the element that
-// matters.
+// narrowed is a call that looks for one element in a collection that does not
+// vary. The function reads the whole collection, which would make a loop of
+// such calls quadratic, so it is given only the element that matters.
 type narrowed struct {
 	*hclsyntax.FunctionCallExpr
 	collection *hoisted
@@ -31,7 +29,7 @@ type collectionIndex struct {
 	strings map[string]bool // nil unless all elements are plain strings
 }
 
-var cutters = map[string]cutter{"element": cutElement, "lookup": cutLookup, "contains": cutContains}
+var cutters = map[string]cutter{"lookup": cutLookup, "contains": cutContains}
 
 // smallCollection is the size up to which cutting gains nothing.
 const smallCollection = 8
@@ -103,18 +101,6 @@ func indexOf(collection cty.Value) collectionIndex {
 	}
 	index.strings = found
 	return index
-}
-
-func cutElement(list, key cty.Value, _ *collectionIndex) (small, smallKey cty.Value, ok bool) {
-	if ty := list.Type(); key.Type() != cty.Number || !ty.IsListType() && !ty.IsTupleType() {
-		return small, key, false
-	}
-	i, accuracy := key.AsBigFloat().Int64()
-	if accuracy != big.Exact || i < 0 {
-		return small, key, false
-	}
-	element := list.Index(cty.NumberIntVal(i % int64(list.LengthInt())))
-	return cty.TupleVal([]cty.Value{element}), cty.Zero, true
 }
 
 func cutLookup(collection, key cty.Value, index *collectionIndex) (small, smallKey cty.Value, ok bool) {
