@@ -54,9 +54,12 @@ func randomWorld(r *rand.Rand) world {
 		for _, a := range direct[b] {
 			w.config.Edge(graph.Node(a), graph.Node(b))
 		}
-		if r.IntN(4) == 0 {
-			for _, a := range slices.Concat(now[b], before[b], []int{b}) {
-				spread[a] = true
+		spread[b] = r.IntN(5) == 0
+	}
+	for range n {
+		for b := range n {
+			for _, a := range slices.Concat(now[b], before[b]) {
+				spread[a] = spread[a] || spread[b]
 			}
 		}
 	}
@@ -200,5 +203,17 @@ func TestEdgeBetweenProvidersGivesWay(t *testing.T) {
 	in.Steps[1].Needs = order.None
 	if order.Build(in).Path(3, 2) == nil {
 		t.Error("without a loop the delete should come first")
+	}
+}
+
+func TestRetiredObjectGoesBeforeAPlainReplacement(t *testing.T) {
+	a, b := addr.Instance{Resource: addr.Resource{Type: "t", Name: "a"}}, addr.Instance{Resource: addr.Resource{Type: "t", Name: "b"}}
+	g := order.Build(order.Input{Config: graph.New(1), DependsOn: never, Steps: []order.Step{
+		{Addr: b, Kind: order.Retire, Needs: order.None, Dependencies: []addr.Block{"t.a"}},
+		{Addr: a, Kind: order.Destroy, Needs: order.None},
+		{Addr: a, Kind: order.Apply},
+	}})
+	if _, loop := g.Sort(); loop != nil || g.Path(1, 2) == nil || g.Path(2, 3) == nil {
+		t.Errorf("want b deleted, then a deleted, then a created; loop = %v", loop)
 	}
 }

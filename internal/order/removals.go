@@ -92,6 +92,8 @@ func (b *builder) relate(g *dependents, dependency addr.Block, targets crowds) {
 	if dependency.Module() == g.key.module.Module() {
 		key.local, key.module = true, g.key.module
 	}
+	key.kind = Destroy
+	destroys := targets[key] != nil
 	for _, key.kind = range []Kind{Apply, Destroy, Retire} {
 		a := targets[key]
 		if a == nil || g.key.kind == Apply && key.kind == Apply {
@@ -105,7 +107,10 @@ func (b *builder) relate(g *dependents, dependency addr.Block, targets crowds) {
 		// A provider may be configured from what its objects depend on, and
 		// stored dependencies may be the reverse of today's.
 		betweenProviders := !b.Strict && g.key.kind != Apply && g.provider != a.provider
-		if betweenProviders || b.DependsOn(dependency, g.key.block) {
+		// An object that kept create_before_destroy from a block that is gone
+		// cannot outlast the replacement of one that has lost it.
+		outlasts := g.key.kind == Retire && key.kind == Apply && destroys
+		if betweenProviders || outlasts || b.DependsOn(dependency, g.key.block) {
 			b.optional = append(b.optional, edge)
 		} else {
 			b.graph.Edge(edge[0], edge[1])

@@ -52,7 +52,7 @@ const (
 	DeleteDisabled        Reason = "delete_because_enabled_false"
 	ReadConfigUnknown     Reason = "read_because_config_unknown"
 	ReadDependencyPending Reason = "read_because_dependency_pending"
-	ReadInCheck           Reason = "read_because_check_nested_block"
+	ReadInCheck           Reason = "read_because_check_nested"
 )
 
 // Change is the planned change of one object.
