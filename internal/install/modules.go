@@ -51,12 +51,9 @@ func normalSource(source string) string {
 	if source == "" {
 		return ""
 	}
-	switch clean := path.Clean(strings.ReplaceAll(source, `\`, "/")); {
-	case clean == "." || clean == "..":
-		return clean + "/"
-	case strings.HasPrefix(clean, "../"):
+	clean := path.Clean(strings.ReplaceAll(source, `\`, "/"))
+	if strings.HasPrefix(clean, "../") {
 		return clean
-	default:
-		return "./" + clean
 	}
+	return "./" + clean
 }

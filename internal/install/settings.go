@@ -17,7 +17,11 @@ import (
 
 	"plumb/internal/addr"
 	"plumb/internal/diag"
+	"plumb/internal/syntax"
 )
+
+// maxSettings bounds a file's size, and with it the recursion of HCL 1's parser.
+const maxSettings = 256 << 10
 
 // Settings is the user's CLI configuration, which the peers share.
 type Settings struct {
@@ -90,9 +94,12 @@ func exists(path string) bool {
 // read reports whether the file has a provider_installation block. The file is
 // HCL 1, where a key may be quoted.
 func (s *Settings) read(path string) (bool, error) {
-	text, err := os.ReadFile(path)
+	text, err := syntax.ReadFile(path)
 	if err != nil {
 		return false, err
+	}
+	if len(text) > maxSettings {
+		return false, fmt.Errorf("it is larger than %d KiB", maxSettings>>10)
 	}
 	file, err := hcl1.ParseBytes(text)
 	if err != nil {

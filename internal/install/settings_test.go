@@ -1,0 +1,67 @@
+package install
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+func TestDefaultPlaces(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the paths are Linux's")
+	}
+	w := newWorld(t)
+	t.Setenv("TF_CLI_CONFIG_FILE", "")
+	w.fails(w.init(InitOptions{}), "/.terraform.d/plugins: no version", "direct method: not searched")
+	next := 0
+	offer := func(mirror string) {
+		t.Helper()
+		next++
+		version := fmt.Sprintf("%d.0.0", next)
+		w.publish(mirror, terraformHost, version, mirror)
+		w.succeeds(w.init(InitOptions{Upgrade: true}))
+		w.runs(version, mirror)
+	}
+	offer("terraform.d/plugins")
+	offer(w.home + "/.terraform.d/plugins")
+	offer(w.home + "/.local/share/terraform/plugins")
+
+	// Each file hides those before it.
+	for _, file := range []string{".config/opentofu/tofurc", ".tofurc", ".terraformrc"} {
+		mirror := t.TempDir()
+		w.write(filepath.Join(w.home, file), fmt.Sprintf(`{"provider_installation": {"filesystem_mirror": {"path": %q}}}`, mirror))
+		offer(mirror)
+	}
+	w.write(w.home+"/.terraform.d/more.tfrc", "provider_installation {}")
+	_, diags := LoadSettings()
+	w.fails(diags, ".terraformrc has a provider_installation block too")
+}
+
+func TestBadSettings(t *testing.T) {
+	for methods, want := range map[string]string{
+		`filesystem_mirror {}`:                            "line 2: filesystem_mirror needs a path",
+		`filesystem_mirror = "x"`:                         "a block belongs here",
+		`filesystem_mirror { path = ["x"] }`:              "path must be a string",
+		`mirror { path = "x" }`:                           `"mirror" is not an installation method`,
+		`direct { include = ["aws"] }`:                    `"aws" is not a pattern`,
+		`direct { exclude = ["hashi*/aws"] }`:             "is not a pattern",
+		`dev_overrides { "a/b/c/d" = "x" }`:               "not a provider source address",
+		`filesystem_mirror { path = "\777" }`:             "Invalid CLI configuration",
+		"}\nprovider_installation {":                      "only one",
+		"}\ncredentials \"h\" { token \"secret\" = 1 }\n": "syntax error on line 3",
+		"x = " + strings.Repeat("[", 1e7):                 "larger than 256 KiB",
+	} {
+		t.Run(want, func(t *testing.T) {
+			w := newWorld(t)
+			w.configure(methods)
+			_, diags := LoadSettings()
+			w.fails(diags, want, os.Getenv("TF_CLI_CONFIG_FILE"))
+			if strings.Contains(diags.Error(), "secret") {
+				t.Errorf("a token was shown: %s", diags)
+			}
+		})
+	}
+}
