@@ -164,8 +164,9 @@ func (w world) untouched() {
 	}
 }
 
-func (w world) lock(host, version string, hashes ...string) string {
-	text := fmt.Sprintf("provider \"%s/acme/widget\" {\n version = %q\n hashes = [\"%s\"]\n}\n", host, version, strings.Join(hashes, `", "`))
+// lock pins version 1.0.0.
+func (w world) lock(host string, hashes ...string) string {
+	text := fmt.Sprintf("provider \"%s/acme/widget\" {\n version = \"1.0.0\"\n hashes = [\"%s\"]\n}\n", host, strings.Join(hashes, `", "`))
 	w.write(lockFileName, text)
 	return text
 }

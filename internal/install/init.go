@@ -88,7 +88,8 @@ func (in *installer) provider(ctx context.Context, p addr.Provider, need *Need) 
 	if pin != nil {
 		host = pin.name.host
 	}
-	if pin != nil && !in.Upgrade {
+	locked := pin != nil && !in.Upgrade
+	if locked {
 		if diags := need.check(pin); diags.HasErrors() || in.reuse(pin, need) {
 			return diags
 		}
@@ -103,10 +104,13 @@ func (in *installer) provider(ctx context.Context, p addr.Provider, need *Need) 
 	if len(offers) == 0 {
 		return found.notFound(need.at, description)
 	}
-	if in.Upgrade && pin != nil && pin.version == offers[0].version && in.reuse(pin, need) {
-		return nil
+	if !locked {
+		diags = found.warnSkipped(offers[0].version)
+		if pin != nil && pin.version == offers[0].version && in.reuse(pin, need) {
+			return diags
+		}
 	}
-	return in.install(ctx, offers, pin, need)
+	return append(diags, in.install(ctx, offers, pin, need)...)
 }
 
 // reuse reports whether the pinned version is in place already.

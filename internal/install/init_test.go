@@ -124,6 +124,18 @@ func TestMissingProviderListsEveryPlace(t *testing.T) {
 		"network_mirror method: not searched", "direct method: ruled out")
 }
 
+func TestSelectingWithoutTheNetworkWarns(t *testing.T) {
+	w := newWorld(t)
+	w.configure(fmt.Sprintf("filesystem_mirror { path = %q }\ndirect {}", w.mirror))
+	w.publish(w.mirror, terraformHost, "1.0.0", "one")
+	w.mentions(w.init(InitOptions{}).Error(), "the direct method may have a newer")
+	w.runs("1.0.0", "one")
+	w.check(os.RemoveAll(".terraform"))
+	if diags := w.init(InitOptions{}); len(diags) > 0 {
+		t.Errorf("with the version locked: %s", diags)
+	}
+}
+
 func TestFailureInstallsNothing(t *testing.T) {
 	w := newWorld(t)
 	w.publish(w.mirror, terraformHost, "1.0.0", "one")
@@ -164,11 +176,11 @@ func TestBadArchives(t *testing.T) {
 func TestArchiveChecksumVouchesForItsContent(t *testing.T) {
 	w := newWorld(t)
 	archive := w.pack(map[string]fs.FileMode{widgetFile + "_v1.0.0": 0o755, "docs/LICENSE": 0o644})
-	w.lock(terraformHost, "1.0.0", "zh:"+digest("another archive"))
+	w.lock(terraformHost, "zh:"+digest("another archive"))
 	w.fails(w.init(InitOptions{}), "does not match the lock file", archive)
 
 	zh := "zh:" + digest(w.read(archive))
-	w.lock(terraformHost, "1.0.0", zh, "h1:other+platform=")
+	w.lock(terraformHost, zh, "h1:other+platform=")
 	w.succeeds(w.init(InitOptions{}))
 	pkg := w.runs("1.0.0", "packed")
 	w.mentions(w.read(lockFileName), zh, "h1:other+platform=", pkg.Hash)
@@ -187,7 +199,7 @@ func TestTheRegistriesBuildsDiffer(t *testing.T) {
 	theirs := w.publish(w.mirror, tofuHost, "1.0.0", "tofu's")
 	w.publish(w.mirror, terraformHost, "2.0.0", "two")
 	tofuHash := w.hashOf(theirs)
-	tofuLock := w.lock(tofuHost, "1.0.0", tofuHash)
+	tofuLock := w.lock(tofuHost, tofuHash)
 	w.succeeds(w.init(InitOptions{}))
 	if pkg := w.runs("1.0.0", "tofu's"); pkg.Host != tofuHost || w.read(lockFileName) != tofuLock {
 		t.Errorf("got %+v and\n%s", pkg, w.read(lockFileName))
@@ -233,7 +245,7 @@ func TestDataDirectoryAsItsOwnMirror(t *testing.T) {
 
 func TestOverriddenAndSuppliedProvidersKeepTheirEntries(t *testing.T) {
 	w := newWorld(t)
-	lock := w.lock(terraformHost, "1.0.0", "h1:released=")
+	lock := w.lock(terraformHost, "h1:released=")
 	d, _, needs := w.open()
 	d.Supplied = map[addr.Provider]bool{widget: true}
 	w.succeeds(d.Init(t.Context(), needs, InitOptions{}))

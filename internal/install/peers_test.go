@@ -25,7 +25,11 @@ func (w world) clean() {
 	w.check(os.RemoveAll(lockFileName))
 }
 
-func entries(lock string) string { return lock[strings.Index(lock, "\nprovider"):] }
+// entries leaves out a lock file's heading.
+func entries(lock string) string {
+	_, rest, _ := strings.Cut(lock, "\n\n")
+	return rest
+}
 
 func TestLockFileIsTerraforms(t *testing.T) {
 	for _, constraint := range []string{
@@ -39,8 +43,8 @@ func TestLockFileIsTerraforms(t *testing.T) {
 			want := entries(w.read(lockFileName))
 			w.clean()
 			w.succeeds(w.init(InitOptions{}))
-			if got := entries(w.read(lockFileName)); got != want {
-				t.Errorf("got%s\nwant%s", got, want)
+			if got := entries(w.read(lockFileName)); got != want || got == "" {
+				t.Errorf("got\n%s\nwant\n%s", got, want)
 			}
 		})
 	}

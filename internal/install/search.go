@@ -21,14 +21,18 @@ type search struct {
 	provider addr.Provider
 	offers   []offer  // for this platform, by method and then by host
 	report   []string // a line for each method
+	skipped  []string // methods that need the network
 }
 
 func searchFor(ctx context.Context, methods []method, p addr.Provider, host string) (*search, hcl.Diagnostics) {
 	s := &search{provider: p}
 	for _, m := range methods {
+		if m.lastResort && len(s.offers) > 0 {
+			continue
+		}
 		seen, err := s.ask(ctx, m, host)
 		if errors.Is(err, errNetwork) {
-			seen = err.Error()
+			seen, s.skipped = err.Error(), append(s.skipped, m.source.String())
 		} else if err != nil {
 			// Going on could select an older version than the user expects.
 			return nil, diag.Error(nil, "Cannot search for a provider", "Looking for %s in %s: %s.", p.Short(), m.source, err)
@@ -82,6 +86,16 @@ func (s *search) newest(wanted func(versions.Version) bool) []offer {
 		}
 	}
 	return best
+}
+
+// warnSkipped says that a peer could have selected a newer version than this.
+func (s *search) warnSkipped(selected versions.Version) hcl.Diagnostics {
+	if len(s.skipped) == 0 {
+		return nil
+	}
+	return diag.Warning(nil, "Provider selected from local mirrors only",
+		"%s %s is the newest suitable version in the mirrors. Plumb cannot download yet, and %s may have a newer one.",
+		s.provider.Short(), selected, strings.Join(s.skipped, " or "))
 }
 
 // notFound reports every place that was searched for a version, which wanted

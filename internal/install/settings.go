@@ -62,7 +62,7 @@ func LoadSettings() (*Settings, hcl.Diagnostics) {
 	}
 	if explicit == "" {
 		local := []string{filepath.Join("terraform.d", "plugins"), filepath.Join(user.configDir, "plugins")}
-		s.methods = append(mirrors(slices.Concat(local, user.plugins)), method{source: network("direct")})
+		s.methods = append(mirrors(slices.Concat(local, user.plugins)), method{source: network("direct"), lastResort: true})
 	}
 	return s, diags
 }

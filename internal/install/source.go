@@ -44,6 +44,7 @@ func (n network) offers(context.Context, name) ([]offer, error) { return nil, er
 type method struct {
 	source           source
 	include, exclude []pattern
+	lastResort       bool // only for providers of which earlier methods have no version
 }
 
 func mirrors(dirs []string) []method {
