@@ -109,11 +109,11 @@ func (s *Session) Check(prior *state.State) error {
 }
 
 func (s *Session) check(prior *state.State) error {
-	if prior.Lineage != s.current.Lineage {
+	if prior.Lineage != s.current.Lineage && prior.Lineage != "" {
 		return failure("Saved plan is for another state", "The plan was not made from the state that %s holds now. "+
 			"Check the directory and the workspace, or make a new plan.", s.place.Source)
 	}
-	if prior.Serial != s.current.Serial {
+	if prior.Serial != s.current.Serial || prior.Lineage != s.current.Lineage {
 		return failure("Saved plan is stale", "The state has changed since the plan was made: its serial was %d and is %d. "+
 			"Make a new plan.", prior.Serial, s.current.Serial)
 	}

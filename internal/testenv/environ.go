@@ -16,11 +16,11 @@ const nowhere = "http://127.0.0.1:0"
 var inherited = []string{"PATH", "TMPDIR", "TMP", "TEMP", "SYSTEMROOT", "PATHEXT", "PEERS_MIRROR", "GOCOVERDIR"}
 
 // Environ returns an environment whose home and caches are under home, in
-// which plugins come from $PEERS_MIRROR alone and nothing leaves the machine.
-// Append to it to override a variable: the last value wins.
-func Environ(home string) ([]string, error) {
+// which plugins come from mirrors and $PEERS_MIRROR alone and nothing leaves
+// the machine. Append to it to override a variable: the last value wins.
+func Environ(home string, mirrors ...string) ([]string, error) {
 	config := filepath.Join(home, "cli.tfrc")
-	if err := WriteFiles(home, map[string]string{"cli.tfrc": cliConfig(home)}); err != nil {
+	if err := WriteFiles(home, map[string]string{"cli.tfrc": cliConfig(home, mirrors)}); err != nil {
 		return nil, err
 	}
 	cache := CacheDir(home)
@@ -46,24 +46,27 @@ func Environ(home string) ([]string, error) {
 func CacheDir(home string) string { return filepath.Join(home, "Library", "Caches") }
 
 // Env is Environ in a home of the test's own.
-func Env(t testing.TB) []string {
+func Env(t testing.TB, mirrors ...string) []string {
 	t.Helper()
-	return must(t, func() ([]string, error) { return Environ(t.TempDir()) })
+	return must(t, func() ([]string, error) { return Environ(t.TempDir(), mirrors...) })
 }
 
-func cliConfig(home string) string {
+func cliConfig(home string, mirrors []string) string {
 	mirror := os.Getenv("PEERS_MIRROR")
 	if mirror == "" {
 		mirror = filepath.Join(home, "mirror")
 	}
+	methods := ""
+	for _, path := range append([]string{mirror}, mirrors...) {
+		methods += fmt.Sprintf("  filesystem_mirror { path = %q }\n", path)
+	}
 	// A host without services serves no modules either.
 	return fmt.Sprintf(`disable_checkpoint = true
 provider_installation {
-  filesystem_mirror { path = %q }
-}
+%s}
 host %q { services = {} }
 host %q { services = {} }
-`, mirror, addr.TerraformHost, addr.OpenTofuHost)
+`, methods, addr.TerraformHost, addr.OpenTofuHost)
 }
 
 // WriteFiles writes files, keyed by slash-separated path, under dir.

@@ -1,0 +1,207 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/spf13/cobra"
+
+	"plumb/internal/addr"
+	"plumb/internal/backend"
+	"plumb/internal/diag"
+	"plumb/internal/engine"
+	"plumb/internal/plan"
+	"plumb/internal/render"
+)
+
+func (a *app) applyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "apply [options] [PLAN]",
+		Short: "Create, change and delete objects to match the configuration",
+		Long: "Make a plan, ask for approval, and carry it out. Blocks whose instances are not known yet are\n" +
+			"planned in further rounds. Given a saved plan, carry out exactly that, without asking.",
+		Example: "plumb apply\nplumb apply -auto-approve -var size=3\nplumb apply next.plan",
+		Run:     a.runs(0, 1, a.apply),
+	}
+	a.addApplyFlags(cmd)
+	a.flags.addModes(cmd.Flags())
+	return cmd
+}
+
+func (a *app) destroyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "destroy [options]",
+		Short:   "Delete every object in the state",
+		Example: "plumb destroy\nplumb destroy -target=module.preview -auto-approve",
+		Run: a.runs(0, 0, func([]string) {
+			a.flags.destroy = true
+			a.apply(nil)
+		}),
+	}
+	a.addApplyFlags(cmd)
+	return cmd
+}
+
+func (a *app) addApplyFlags(cmd *cobra.Command) {
+	a.flags.addPlanning(cmd.Flags())
+	a.flags.addStateWrites(cmd.Flags())
+	cmd.Flags().BoolVar(&a.flags.approve, "auto-approve", false, "Do not ask for approval")
+}
+
+func (a *app) apply(operands []string) {
+	options, diags := a.flags.planOptions()
+	if !a.ok(diags) {
+		return
+	}
+	if len(operands) > 0 {
+		a.applySaved(operands[0], options)
+		return
+	}
+	p, ok := a.prepare(backend.OperationApply)
+	if !ok {
+		return
+	}
+	r := rounds{options: options, seen: map[string]bool{}}
+	for a.round(p, &r) {
+		if r.finished {
+			a.conclude(p, options.Mode)
+			return
+		}
+	}
+}
+
+// round plans and applies once, and reports whether all went well.
+func (a *app) round(p *project, r *rounds) bool {
+	if r.applied > 0 {
+		a.flush()
+		fmt.Fprintf(a.stdout, "\n%s\n\n%s\n\n", a.style.Rule(),
+			a.style.Paint(render.Bold, fmt.Sprintf("Round %d: planning what had to wait.", r.applied+1)))
+	}
+	e := a.newEngine(p)
+	defer e.Close()
+	planned, ok := a.makePlan(e, p, r.options)
+	if planned == nil || !a.showPlan(planned) || !ok || !a.ok(r.admit(planned)) {
+		return false
+	}
+	if planned.HasChanges() && !a.flags.approve && !a.approved(planned.Mode, r.applied) {
+		return false
+	}
+	r.applied++
+	return a.carryOut(e, p, planned)
+}
+
+// rounds is what one apply remembers between its plans.
+type rounds struct {
+	options  engine.PlanOptions
+	applied  int
+	seen     map[string]bool // each round's waiting addresses
+	finished bool
+}
+
+// admit refuses a plan that would bring the end no nearer, and otherwise gets
+// ready for the round after it.
+func (r *rounds) admit(planned *plan.Plan) hcl.Diagnostics {
+	// A refresh creates nothing, so no later round could know more.
+	if r.finished = len(planned.Waiting) == 0 || planned.Mode == plan.RefreshOnly; r.finished {
+		return nil
+	}
+	waiting := waitingList(planned.Waiting)
+	if r.seen[waiting] || !planned.HasChanges() {
+		return diag.Error(nil, "Apply is making no progress",
+			"Another round would leave these waiting as they are now:\n\n%s\n\n"+
+				"What they wait for is unknown in every plan, as when it comes from timestamp() or uuid(), "+
+				"or from an object that changes at every apply. Derive it from something that settles.", waiting)
+	}
+	r.seen[waiting] = true
+	made := map[addr.Instance]bool{}
+	for _, c := range planned.Changes {
+		if c.Action.Creates() {
+			made[c.Addr.Instance] = true
+		}
+	}
+	r.options.Replace = slices.DeleteFunc(slices.Clone(r.options.Replace), func(i addr.Instance) bool { return made[i] })
+	return nil
+}
+
+func waitingList(waiting []*plan.Waiting) string {
+	lines := make([]string, len(waiting))
+	for i, w := range waiting {
+		lines[i] = strings.TrimSuffix("  - "+w.Addr.String()+": "+w.Cause, ": ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// approved asks the user. Programs that answer look for Terraform's questions.
+func (a *app) approved(mode plan.Mode, earlierRounds int) bool {
+	if !a.flags.mayAsk() {
+		return a.ok(diag.Error(nil, "Approval needed", "Input is switched off, so nobody can approve this plan. Add -auto-approve, or apply a saved plan."))
+	}
+	verb, question, effect := "Apply", "Do you want to perform these actions?", "Plumb will make the changes shown above"
+	switch mode {
+	case plan.Destroy:
+		verb, question, effect = "Destroy", "Do you really want to destroy all resources?", "Plumb will delete the objects shown above, for good,"
+	case plan.RefreshOnly:
+		question, effect = "Do you want to record these changes in the state?", "Plumb will update the state, and no real object,"
+	}
+	if w := a.workdir.workspace; w != backend.DefaultWorkspace {
+		question = fmt.Sprintf("%s in workspace %q?", strings.TrimSuffix(question, "?"), w)
+	}
+	answer, err := a.prompter.ask(a.ctx, "\n"+a.style.Paint(render.Bold, question), effect+" if you answer 'yes'.", false)
+	switch {
+	case a.ctx.Err() != nil:
+	case errors.Is(err, io.EOF):
+		return a.ok(diag.Error(nil, "Approval needed", "The input ended without an answer. Add -auto-approve, or apply a saved plan."))
+	case !a.ok(diag.FromErr("Cannot read the answer", err)):
+		return false
+	case strings.TrimSpace(answer) == "yes":
+		return true
+	}
+	fmt.Fprintf(a.stdout, "%s cancelled.\n", verb)
+	if earlierRounds > 0 {
+		a.say("What the earlier rounds did is recorded in the state. Apply again to go on.")
+	}
+	a.failed = true
+	return false
+}
+
+// carryOut applies a plan and stores the result, whatever went wrong. A plan
+// without changes is applied too, for what its refresh found.
+func (a *app) carryOut(e *engine.Engine, p *project, planned *plan.Plan) bool {
+	if a.interrupted() {
+		return false
+	}
+	journal, err := a.session.Begin(planned.Prior)
+	if !a.ok(backend.Diagnostics(err)) {
+		return false
+	}
+	ephemeral := map[string]engine.Input{}
+	for name, input := range p.variables {
+		if p.tree.Module.Variables[name].Ephemeral {
+			ephemeral[name] = input
+		}
+	}
+	p.progress.Applying(planned)
+	result, diags := e.Apply(a.ctx, planned, engine.ApplyOptions{Ephemeral: ephemeral, Journal: journal})
+	p.progress.Flush()
+	applied := a.ok(diags)
+	return a.saveState(result) && !a.interrupted() && applied
+}
+
+func (a *app) conclude(p *project, mode plan.Mode) {
+	a.announce(p.progress.Counts().Completed(mode))
+	if mode != plan.Destroy {
+		a.showOutputs()
+	}
+}
+
+func (a *app) showOutputs() {
+	if outputs := a.session.State().Outputs; len(outputs) > 0 {
+		a.announce("Outputs:")
+		fmt.Fprintln(a.stdout)
+		a.printed(render.Outputs(a.stdout, outputs, a.style))
+	}
+}

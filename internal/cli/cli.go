@@ -1,0 +1,178 @@
+// Package cli is the command line: flags, prompts, signals and exit codes. It
+// joins configuration, providers, state and the engine, and prints what they say.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime/debug"
+	"sync"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"plumb/internal/addr"
+	"plumb/internal/backend"
+	"plumb/internal/config"
+	"plumb/internal/diag"
+	"plumb/internal/provider"
+	"plumb/internal/render"
+)
+
+// Options is what a binary is made of.
+type Options struct {
+	Version string
+	// Providers are built in, and need no plugin.
+	Providers map[addr.Provider]provider.Source
+}
+
+// The exit codes, which are Terraform's.
+const (
+	exitOK      = 0
+	exitFailed  = 1
+	exitChanges = 2 // with -detailed-exitcode
+	exitCrashed = 11
+)
+
+// app is one run of one command.
+type app struct {
+	Options
+	console
+	flags flags
+
+	// ctx ends at the first interrupt.
+	ctx      context.Context
+	startDir string
+	workdir  workdir
+	loader   *config.Loader
+	plugins  *plugins
+	changes  bool // a plan has something to do
+
+	// mu keeps the second interrupt from seeing session half set.
+	mu        sync.Mutex
+	session   *backend.Session
+	statePath string
+}
+
+// Run runs the command in args and returns its exit code. It takes over the
+// process's signals, working directory and default logger.
+func Run(options Options, args []string) (code int) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	a := &app{Options: options, ctx: ctx}
+	a.console.open(cancel)
+	watchSignals(func() {
+		cancel(errInterrupted)
+		fmt.Fprint(a.stderr, "\nInterrupt received. Starting nothing new, and waiting for the operations in progress.\n"+
+			"A second interrupt saves the state and exits at once, which may leave objects untracked.\n")
+	}, a.abort)
+	defer func() {
+		if r := recover(); r != nil {
+			fmt.Fprintf(a.stderr, "\nPlumb crashed, which is a bug. All finished work is recorded.\n\npanic: %v\n\n%s", r, debug.Stack())
+			a.ok(a.closeState())
+			a.flush()
+			code = exitCrashed
+		}
+	}()
+	a.execute(args)
+	return a.finish()
+}
+
+func (a *app) execute(args []string) {
+	root := a.rootCommand()
+	inv, diags := translate(root, args)
+	if !a.ok(diags) || !a.ok(setUpLog(a.stderr)) {
+		return
+	}
+	root.SetArgs(append([]string{}, inv.args...)) // nil would mean os.Args
+	a.flags.chdir = inv.chdir
+	a.ok(diag.FromErr("Invalid option", flagError(root.Execute())))
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:  "plumb COMMAND [options]",
+		Long: "Plumb plans and applies Terraform and OpenTofu configurations.",
+		Example: "plumb init\nplumb plan -out=next.plan\nplumb apply next.plan\n" +
+			"plumb -chdir=envs/prod output -json\nplumb plan -help",
+		Run:           a.usage,
+		SilenceErrors: true, SilenceUsage: true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	cobra.EnableCommandSorting = false
+	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { writeHelp(a.stdout, cmd) })
+	root.SetHelpCommand(&cobra.Command{Hidden: true})
+	a.flags.global(root.PersistentFlags())
+	root.AddCommand(
+		a.initCommand(), a.validateCommand(), a.planCommand(), a.applyCommand(), a.destroyCommand(),
+		a.refreshCommand(), a.importCommand(), a.taintCommand(), a.untaintCommand(),
+		a.outputCommand(), a.showCommand(), a.stateCommand(), a.versionCommand(),
+	)
+	return root
+}
+
+// usage answers a command line that names no command.
+func (a *app) usage(cmd *cobra.Command, _ []string) {
+	writeHelp(a.stderr, cmd)
+	a.failed = true
+}
+
+// anyNumber is a command's most operands when it has no limit.
+const anyNumber = -1
+
+// runs adapts a command that takes between least and most operands.
+func (a *app) runs(least, most int, run func(operands []string)) func(*cobra.Command, []string) {
+	return func(cmd *cobra.Command, operands []string) {
+		a.chooseStyle(&a.flags)
+		if len(operands) < least || most != anyNumber && len(operands) > most {
+			a.ok(diag.Error(nil, "Wrong number of arguments",
+				"The usage is:\n  %s\nTo work in another directory, put -chdir=DIR before the command.", synopsis(cmd)))
+			return
+		}
+		if a.enter() {
+			slog.Info("running", "command", commandName(cmd), "version", a.Version, "workspace", a.workdir.workspace)
+			run(operands)
+		}
+	}
+}
+
+// finish lets go of everything, and reports what is left to say.
+func (a *app) finish() int {
+	a.ok(a.closeState())
+	a.plugins.close()
+	if err := a.stdout.Err(); err != nil {
+		a.failed = true
+		if !errors.Is(err, syscall.EPIPE) { // a reader such as head has seen enough
+			a.ok(diag.FromErr("Cannot write the output", err))
+		}
+	}
+	a.flush()
+	switch {
+	case a.failed || a.stdout.Err() != nil:
+		return exitFailed
+	case a.changes && a.flags.detailedExitCode:
+		return exitChanges
+	}
+	return exitOK
+}
+
+// interrupted reports whether the run must stop, and says so if nothing else has.
+func (a *app) interrupted() bool {
+	if a.ctx.Err() != nil && !a.failed {
+		a.ok(diag.Error(nil, "Interrupted", "Plumb stopped before it had finished. Run the command again to go on."))
+	}
+	return a.ctx.Err() != nil
+}
+
+// abort saves what has finished and exits, with calls still in flight.
+func (a *app) abort() {
+	a.mu.Lock()
+	diags := a.closeState()
+	diags = append(diags, diag.Error(nil, "Interrupted twice",
+		"Plumb did not wait for the operations in progress. The next run names any object that they may have created.")...)
+	_ = render.Diagnostics(a.stderr, diags, nil, render.Options{})
+	os.Exit(exitFailed)
+}

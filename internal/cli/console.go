@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"golang.org/x/term"
+
+	"plumb/internal/diag"
+	"plumb/internal/render"
+)
+
+// console is where a run talks to its user.
+type console struct {
+	stdout, stderr *stream
+	prompter       *prompter
+	style          render.Options
+	terminal       bool // stdout is one
+	compact        bool
+	// dataOnly keeps warnings off stdout, which a program reads.
+	dataOnly bool
+
+	// files gives the sources that diagnostics may quote. Variable files and
+	// state hold secrets, and are never among them.
+	files   func() map[string]*hcl.File
+	pending hcl.Diagnostics
+	failed  bool
+}
+
+// open calls broken when stdout can no longer be written.
+func (c *console) open(broken func(error)) {
+	c.stdout = &stream{to: os.Stdout, failed: broken}
+	c.stderr = &stream{to: os.Stderr, failed: func(error) {}}
+	c.prompter = newPrompter(os.Stdin, c.stdout)
+	c.files = func() map[string]*hcl.File { return nil }
+}
+
+func (c *console) chooseStyle(f *flags) {
+	width, _, err := term.GetSize(int(os.Stdout.Fd()))
+	c.terminal, c.compact = err == nil, f.compactWarnings
+	c.style = render.Options{
+		Color:         c.terminal && !f.noColor && os.Getenv("NO_COLOR") == "",
+		Width:         max(width, 0),
+		ShowSensitive: f.showSensitive,
+	}
+}
+
+// ok notes diags for the next flush, and reports whether they hold no error.
+func (c *console) ok(diags hcl.Diagnostics) bool {
+	c.pending = append(c.pending, diags...)
+	c.failed = c.failed || diags.HasErrors()
+	return !diags.HasErrors()
+}
+
+// printed takes the outcome of writing something to stdout. The stream itself
+// reports a failure to write.
+func (c *console) printed(err error) bool {
+	return c.stdout.Err() == nil && c.ok(diag.FromErr("Cannot show the result", err))
+}
+
+// takePending returns the diagnostics that have not been printed, in order.
+func (c *console) takePending() hcl.Diagnostics {
+	diags := diag.Sort(c.pending)
+	c.pending = nil
+	return diags
+}
+
+// flush prints the pending diagnostics: as in the peers, warnings to stdout.
+func (c *console) flush() {
+	diags := c.takePending()
+	if len(diags) == 0 {
+		return
+	}
+	split := slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError })
+	if split < 0 {
+		split = len(diags)
+	}
+	var aside io.Writer = c.stdout
+	if c.dataOnly || c.stdout.Err() != nil {
+		aside = c.stderr
+	}
+	files := c.files()
+	if c.compact && split == len(diags) {
+		c.summarize(aside, diags)
+		return
+	}
+	_ = render.Diagnostics(aside, diags[:split], files, c.style)
+	_ = render.Diagnostics(c.stderr, diags[split:], files, c.style)
+}
+
+// summarize prints each kind of warning once, with the first place that has it.
+func (c *console) summarize(w io.Writer, warnings hcl.Diagnostics) {
+	count := map[string]int{}
+	for _, d := range warnings {
+		count[d.Summary]++
+	}
+	fmt.Fprintf(w, "\n%s\n\n", c.style.Paint(render.BoldYellow, "Warnings:"))
+	for _, d := range warnings {
+		n := count[d.Summary]
+		if n == 0 {
+			continue
+		}
+		delete(count, d.Summary)
+		line := "- " + d.Summary
+		if d.Subject != nil {
+			line += fmt.Sprintf(", on %s line %d", d.Subject.Filename, d.Subject.Start.Line)
+		}
+		if n > 1 {
+			line += fmt.Sprintf(" (and %d more)", n-1)
+		}
+		fmt.Fprintln(w, render.Clean(line))
+	}
+	fmt.Fprintln(w, "\nLeave out -compact-warnings to read them in full.")
+}
+
+// say prints a paragraph after a blank line.
+func (c *console) say(format string, args ...any) {
+	fmt.Fprintf(c.stdout, "\n%s\n", c.style.Wrap(render.CleanLines(fmt.Sprintf(format, args...))))
+}
+
+// announce prints the line that ends a command that succeeded.
+func (c *console) announce(line string) {
+	c.flush()
+	fmt.Fprintf(c.stdout, "\n%s\n", c.style.Paint(render.BoldGreen, render.Clean(line)))
+}
+
+func (c *console) printJSON(document any) {
+	encoder := json.NewEncoder(c.stdout)
+	encoder.SetIndent("", "  ")
+	c.printed(encoder.Encode(document))
+}
+
+// automated reports that a program runs the commands, so advice on which to run
+// next would mislead whoever reads its log.
+func automated() bool { return os.Getenv("TF_IN_AUTOMATION") != "" }

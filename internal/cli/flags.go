@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/spf13/pflag"
+)
+
+// flags holds the options of every command. A word in backquotes in a
+// description is the placeholder that help shows.
+type flags struct {
+	chdir           string
+	noColor         bool
+	compactWarnings bool
+	showSensitive   bool
+	json            bool
+	input           bool
+
+	variables []variableOption // in the order given, which is their precedence
+
+	state, stateOut, backup string
+	lock                    bool
+	lockTimeout             time.Duration
+
+	parallelism               int
+	destroy, refreshOnly      bool
+	refresh, deferUnknown     bool
+	targets, targetFiles      []string
+	excludes, excludeFiles    []string
+	replace, invoke           []string
+	out, generateConfigOut    string
+	detailedExitCode, approve bool
+}
+
+// variableOption is one -var or -var-file.
+type variableOption struct {
+	text   string
+	isFile bool
+}
+
+const defaultParallelism = 10
+
+func (f *flags) global(set *pflag.FlagSet) {
+	set.BoolVar(&f.noColor, "no-color", false, "Print no colours, even on a terminal")
+	set.BoolVar(&f.compactWarnings, "compact-warnings", false, "Print only the summaries of warnings, unless there is an error")
+}
+
+func (f *flags) addInput(set *pflag.FlagSet) {
+	set.BoolVar(&f.input, "input", true, "Fail instead of asking a question")
+}
+
+// mayAsk reports whether there is a user to answer questions.
+func (f *flags) mayAsk() bool {
+	allowed, err := strconv.ParseBool(os.Getenv("TF_INPUT"))
+	return f.input && (allowed || err != nil)
+}
+
+func (f *flags) addVariables(set *pflag.FlagSet) {
+	add := func(isFile bool) func(string) error {
+		return func(text string) error {
+			f.variables = append(f.variables, variableOption{text, isFile})
+			return nil
+		}
+	}
+	set.Func("var", "Set a variable, as `NAME=VALUE`; repeatable", add(false))
+	set.Func("var-file", "Set the variables in a `FILE`; repeatable", add(true))
+}
+
+func (f *flags) addState(set *pflag.FlagSet) {
+	set.StringVar(&f.state, "state", "", "Use the state in `FILE`, not the workspace's")
+}
+
+func (f *flags) addLock(set *pflag.FlagSet) {
+	set.BoolVar(&f.lock, "lock", true, "Do not lock the state; unsafe if anyone else may use it")
+	set.DurationVar(&f.lockTimeout, "lock-timeout", 0, "Wait up to `DURATION`, such as 30s, for the state's lock")
+}
+
+// addStateWrites adds the options of a command that changes the state.
+func (f *flags) addStateWrites(set *pflag.FlagSet) {
+	f.addState(set)
+	f.addLock(set)
+	set.StringVar(&f.stateOut, "state-out", "", "Write the new state to `FILE`, and leave the old one as it is")
+	set.StringVar(&f.backup, "backup", "", "Keep the previous state in `FILE`, or nowhere if that is -")
+}
+
+func (f *flags) addShowSensitive(set *pflag.FlagSet) {
+	set.BoolVar(&f.showSensitive, "show-sensitive", false, "Print sensitive values")
+}
+
+func (f *flags) addJSON(set *pflag.FlagSet) {
+	set.BoolVar(&f.json, "json", false, "Print JSON, in Terraform's format")
+}
+
+// addOperation adds the options of a command that calls providers.
+func (f *flags) addOperation(set *pflag.FlagSet) {
+	f.addInput(set)
+	f.addVariables(set)
+	set.IntVar(&f.parallelism, "parallelism", defaultParallelism, "Make at most `N` calls to providers at once (default 10)")
+}
+
+// addPlanning adds the options of a command that makes a plan.
+func (f *flags) addPlanning(set *pflag.FlagSet) {
+	f.addOperation(set)
+	f.addShowSensitive(set)
+	set.BoolVar(&f.refresh, "refresh", true, "Trust the state instead of reading each object")
+	set.BoolVar(&f.deferUnknown, "defer", true, "Fail on an unknown count or for_each instead of planning it in a later round")
+	set.StringArrayVar(&f.targets, "target", nil, "Plan only `ADDRESS` and what it needs; repeatable")
+	set.StringArrayVar(&f.targetFiles, "target-file", nil, "Like -target, for each line of `FILE`")
+	set.StringArrayVar(&f.excludes, "exclude", nil, "Plan all but `ADDRESS` and what needs it; repeatable")
+	set.StringArrayVar(&f.excludeFiles, "exclude-file", nil, "Like -exclude, for each line of `FILE`")
+}
+
+// addModes adds the options that choose what plan and apply aim at.
+func (f *flags) addModes(set *pflag.FlagSet) {
+	set.BoolVar(&f.destroy, "destroy", false, "Plan to destroy every object")
+	set.BoolVar(&f.refreshOnly, "refresh-only", false, "Plan only to bring the state up to date with the real objects")
+	set.StringArrayVar(&f.replace, "replace", nil, "Replace the instance at `ADDRESS` even if it has not changed; repeatable")
+	set.StringArrayVar(&f.invoke, "invoke", nil, "Run the action at `ADDRESS`, and change nothing else")
+}
+
+// flagError rewords pflag's error, which spells the flag with two dashes.
+func flagError(err error) error {
+	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
+	if !ok {
+		return err
+	}
+	flag := invalid.GetFlag()
+	wanted := map[string]string{"bool": "true or false", "int": "a whole number", "duration": "a duration such as 30s or 5m"}
+	return fmt.Errorf("-%s takes %s, not %q", flag.Name, wanted[flag.Value.Type()], invalid.GetValue())
+}

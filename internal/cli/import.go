@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"plumb/internal/addr"
+	"plumb/internal/backend"
+	"plumb/internal/diag"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "import [options] ADDRESS ID",
+		Short: "Add an existing object to the state",
+		Long: "Add an existing object to the state, at the address of a resource block. The provider's\n" +
+			"documentation gives the form of its ID. An import block does the same as part of a plan.",
+		Example: "plumb import aws_vpc.main vpc-0a1b2c3d\nplumb import 'module.dns.aws_route53_zone.this[\"a\"]' Z1D633PJN98FT9",
+		Run:     a.runs(2, 2, a.importObject),
+	}
+	a.flags.addOperation(cmd.Flags())
+	a.flags.addStateWrites(cmd.Flags())
+	return cmd
+}
+
+// managedInstance reads an operand that must name one instance of a resource block.
+func (a *app) managedInstance(text string) (addr.Instance, bool) {
+	i, ok := a.instance(text)
+	if ok && i.Resource.Mode != addr.Managed {
+		return i, a.ok(diag.Error(nil, "Invalid address", "%s is not an instance of a resource block, which this command needs.", i))
+	}
+	return i, ok
+}
+
+func (a *app) instance(text string) (addr.Instance, bool) {
+	i, err := addr.ParseInstance(text)
+	return i, err == nil || a.ok(diag.Error(nil, "Invalid address", "%s", withQuotingHint(text, err)))
+}
+
+func (a *app) importObject(operands []string) {
+	to, ok := a.managedInstance(operands[0])
+	if !ok {
+		return
+	}
+	p, ok := a.prepare(backend.OperationApply)
+	if !ok {
+		return
+	}
+	e := a.newEngine(p)
+	defer e.Close()
+	result, diags := e.Import(a.ctx, a.session.State(), to, operands[1], p.variables)
+	p.progress.Flush()
+	if a.ok(diags) && !a.interrupted() && a.saveState(result) {
+		a.announce("Import successful!")
+		a.say("%s is in the state now. A plan shows where its configuration differs from it.", to)
+	}
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+)
+
+var errInterrupted = errors.New("interrupted")
+
+// watchSignals calls first and then second, from a goroutine of its own.
+func watchSignals(first, second func()) {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // nohup asks to survive it
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	// Catching SIGPIPE turns it into a write error, which tells a closed output
+	// from a plugin's socket. Ignoring it would pass to every child process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		<-signals
+		first()
+		// A terminal that closes sends SIGHUP twice, and nobody is asking to hurry.
+		for s := range signals {
+			if s != syscall.SIGHUP {
+				second()
+			}
+		}
+	}()
+}
+
+// stream is an output that many goroutines write whole pieces to. It keeps its
+// first error, so that no caller need check.
+type stream struct {
+	to     io.Writer
+	failed func(error)
+
+	mu  sync.Mutex
+	err error
+}
+
+func (s *stream) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.err != nil {
+		return 0, s.err
+	}
+	var n int
+	if n, s.err = s.to.Write(p); s.err != nil {
+		s.failed(s.err)
+	}
+	return n, s.err
+}
+
+// Err is the error that closed the stream, if any has.
+func (s *stream) Err() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.err
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// missingCommands are the peers' commands that Plumb refuses, by parent.
+var missingCommands = map[string][]string{
+	"": {
+		"console", "fmt", "force-unlock", "get", "graph", "login", "logout", "metadata",
+		"modules", "providers", "query", "stacks", "test", "workspace",
+	},
+	"state": {"identities", "mv", "push", "replace-provider", "rm"},
+}
+
+const (
+	missingDiagnosticFlags = " consolidate-warnings consolidate-errors"
+	missingOperationFlags  = "json concise deprecation" + missingDiagnosticFlags
+)
+
+// missingFlags are the peers' flags that Plumb refuses, by command.
+var missingFlags = map[string]string{
+	"init": "backend-config force-copy from-module json reconfigure migrate-state ignore-remote-version test-directory " +
+		"enable-pluggable-state-storage-experiment create-default-workspace" + missingDiagnosticFlags,
+	"validate": "test-directory query" + missingDiagnosticFlags,
+	"plan":     missingOperationFlags,
+	"apply":    missingOperationFlags,
+	"destroy":  missingOperationFlags,
+	"refresh":  missingOperationFlags,
+	"import":   "config ignore-remote-version" + missingDiagnosticFlags,
+	"taint":    "ignore-remote-version",
+	"untaint":  "ignore-remote-version",
+	"show":     "config module",
+}
+
+func isMissingFlag(cmd *cobra.Command, name string) bool {
+	return slices.Contains(strings.Fields(missingFlags[commandName(cmd)]), name)
+}

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/config"
+	"plumb/internal/diag"
+	"plumb/internal/engine"
+	"plumb/internal/render"
+	"plumb/internal/state"
+)
+
+// project is a configuration with all that an engine needs to run it.
+type project struct {
+	tree      *config.Tree
+	variables map[string]engine.Input
+	providers providers
+	progress  *render.Progress // nil if nothing is to be printed
+}
+
+// rootModule reads the root module alone. Its warnings are left for loadTree.
+func (a *app) rootModule() (*config.Module, bool) {
+	root, diags := a.loader.Module(".")
+	return root, !diags.HasErrors() || a.ok(diags)
+}
+
+// localRoot is rootModule for a command that uses the state.
+func (a *app) localRoot() (*config.Module, bool) {
+	root, ok := a.rootModule()
+	return root, a.ok(a.workdir.checkBackend(root)) && ok
+}
+
+func (a *app) hasConfiguration() bool { return len(a.loader.Files()) > 0 }
+
+// needConfiguration keeps a run in the wrong directory from deleting everything.
+func (a *app) needConfiguration() bool {
+	return a.hasConfiguration() || a.ok(diag.Error(nil, "No configuration files",
+		"This directory has no .tf or .tofu file. Choose another with -chdir=DIR, or run \"plumb destroy\" to delete every object in the state."))
+}
+
+// loadTree reads the variables and then the modules, whose sources may use them.
+func (a *app) loadTree(root *config.Module, ask bool) (*project, bool) {
+	variables, ok := a.readVariables(root, ask)
+	if !ok {
+		return nil, false
+	}
+	values := make(map[string]cty.Value, len(variables))
+	for name, input := range variables {
+		values[name] = input.Value
+	}
+	tree, diags := a.loader.Load(".", values)
+	return &project{tree: tree, variables: variables}, a.ok(diags)
+}
+
+// findProviders gives p the providers of its configuration, and of s if not nil.
+func (a *app) findProviders(p *project, s *state.State) bool {
+	needs, diags := needsOf(p.tree, s)
+	if !a.ok(diags) {
+		return false
+	}
+	p.providers, diags = a.plugins.resolve(needs)
+	return a.ok(diags)
+}
+
+// prepare is the start of every command that calls providers on the state: it
+// loads the configuration and opens the state.
+func (a *app) prepare(operation string) (*project, bool) {
+	if !a.checkParallelism() || !a.startPlugins() {
+		return nil, false
+	}
+	root, ok := a.localRoot()
+	if !ok || !a.flags.destroy && !a.needConfiguration() {
+		return nil, false
+	}
+	p, ok := a.loadTree(root, true)
+	if !ok || !a.openState(operation) {
+		return nil, false
+	}
+	p.progress = render.NewProgress(a.stdout, a.style)
+	return p, a.findProviders(p, a.session.State()) && !a.interrupted()
+}
+
+func (a *app) checkParallelism() bool {
+	return a.flags.parallelism > 0 || a.ok(diag.Error(nil, "Invalid option", "-parallelism must be at least 1."))
+}
+
+func (a *app) newEngine(p *project) *engine.Engine {
+	options := engine.Options{
+		Config: p.tree, Providers: p.providers.sources, Parallelism: a.flags.parallelism,
+		Workspace: a.workdir.workspace, StartDir: a.startDir,
+	}
+	if p.progress != nil {
+		options.Observe = p.progress.Observe
+	}
+	return engine.New(options)
+}

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+)
+
+// prompter asks questions on the terminal, or reads their answers from a pipe.
+type prompter struct {
+	in    *os.File
+	lines *bufio.Reader // kept between questions, since it reads ahead
+	out   io.Writer
+}
+
+func newPrompter(in *os.File, out io.Writer) *prompter {
+	return &prompter{in: in, lines: bufio.NewReader(in), out: out}
+}
+
+// ask waits for one line, or for ctx to end. A secret answer is not echoed.
+func (p *prompter) ask(ctx context.Context, question, explanation string, secret bool) (string, error) {
+	fmt.Fprintln(p.out, question)
+	if explanation != "" {
+		fmt.Fprintf(p.out, "  %s\n\n", strings.ReplaceAll(strings.TrimSpace(explanation), "\n", "\n  "))
+	}
+	read := p.readLine
+	if fd := int(p.in.Fd()); secret && term.IsTerminal(fd) {
+		// An interrupt abandons the read, and must not leave the echo off.
+		before, err := term.GetState(fd)
+		if err != nil {
+			return "", err
+		}
+		defer term.Restore(fd, before) //nolint:errcheck // nothing more could be done
+		read = func() (string, error) {
+			line, err := term.ReadPassword(fd)
+			return string(line), err
+		}
+	}
+	fmt.Fprint(p.out, "  Enter a value: ")
+	defer fmt.Fprintln(p.out)
+	var answer string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		answer, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return answer, err
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
+}
+
+func (p *prompter) readLine() (string, error) {
+	line, err := p.lines.ReadString('\n')
+	if errors.Is(err, io.EOF) && line != "" {
+		err = nil
+	}
+	return strings.TrimRight(line, "\r\n"), err
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"plumb/internal/diag"
+	"plumb/internal/plan"
+	"plumb/internal/render"
+	"plumb/internal/render/jsonview"
+	"plumb/internal/state"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "show [options] [FILE]",
+		Short:   "Show the state, or a saved plan",
+		Long:    "Show a saved plan or a state file, or else the current state. JSON holds sensitive values in the clear.",
+		Example: "plumb show\nplumb show next.plan\nplumb show -json next.plan",
+	}
+	set := cmd.Flags()
+	current := set.Bool("state", false, "Show the current state, as with no file")
+	saved := set.String("plan", "", "Show the saved plan in `FILE`")
+	a.flags.addJSON(set)
+	a.flags.addShowSensitive(set)
+	a.flags.addVariables(set)
+	cmd.Run = a.runs(0, 1, func(files []string) {
+		a.dataOnly = true
+		if *saved != "" {
+			files = append(files, *saved)
+		}
+		switch {
+		case len(files) > 1 || len(files) > 0 && *current:
+			a.ok(diag.Error(nil, "Conflicting options", "Give only one of -state, -plan and a file."))
+		case len(files) > 0:
+			a.showFile(files[0], *saved != "")
+		default:
+			if s, ok := a.peekState(); ok {
+				a.showState(s)
+			}
+		}
+	})
+	return cmd
+}
+
+func (a *app) showFile(path string, mustBePlan bool) {
+	data, err := os.ReadFile(path)
+	if !a.ok(diag.FromErr("Cannot read the file", err)) {
+		return
+	}
+	if !mustBePlan && !plan.Is(data) {
+		s, err := state.Decode(data)
+		if fault, ok := errors.AsType[*state.Error](err); ok {
+			a.ok(fault.Diagnostics(path))
+		} else {
+			a.showState(s)
+		}
+		return
+	}
+	switch file, diags := decodePlan(path, data); {
+	case !a.ok(diags):
+	case a.flags.json:
+		a.printed(jsonview.Plan(a.stdout, file.Plan))
+	default:
+		a.printed(render.Plan(a.stdout, file.Plan, a.style))
+	}
+}
+
+func (a *app) showState(s *state.State) {
+	switch schemas, ok := a.schemasOf(s); {
+	case !ok:
+	case a.flags.json:
+		a.printed(jsonview.State(a.stdout, s, schemas))
+	case !exists(s):
+		fmt.Fprintln(a.stdout, "No state.")
+	default:
+		a.printed(render.State(a.stdout, s, schemas, a.style))
+	}
+}
+
+// exists tells a stored state from the empty one that stands in for none.
+func exists(s *state.State) bool { return s.Lineage != "" || len(s.Objects)+len(s.Outputs) > 0 }
+
+// schemasOf finds the schemas of a state's objects, which as a rule are cached.
+func (a *app) schemasOf(s *state.State) (plan.Schemas, bool) {
+	if len(s.Objects) == 0 {
+		return nil, true
+	}
+	root, ok := a.rootModule()
+	if !ok || !a.findPlugins() {
+		return nil, false
+	}
+	p, ok := a.loadTree(root, false)
+	if !ok || !a.findProviders(p, s) {
+		return nil, false
+	}
+	e := a.newEngine(p)
+	defer e.Close()
+	schemas, diags := e.Schemas(a.ctx, s)
+	return schemas, a.ok(diags)
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"plumb/internal/render/jsonview"
+)
+
+func (a *app) validateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "validate [options]",
+		Short: "Check the configuration",
+		Long: "Check the configuration for any values of its variables, without state or credentials.\n" +
+			"Providers must be installed. Variables are read only for the sources of modules.",
+		Example: "plumb init -backend=false && plumb validate\nplumb validate -json",
+		Run:     a.runs(0, 0, a.validate),
+	}
+	a.flags.addJSON(cmd.Flags())
+	a.flags.addVariables(cmd.Flags())
+	cmd.Flags().Bool("no-tests", false, "Leave out test files, which are not read in any case")
+	return cmd
+}
+
+func (a *app) validate([]string) {
+	a.check()
+	switch {
+	case a.flags.json:
+		a.printed(jsonview.Validate(a.stdout, a.takePending(), a.files()))
+	case a.failed:
+	case len(a.pending) > 0:
+		a.announce("Success! The configuration is valid, with the warnings above.")
+	default:
+		a.announce("Success! The configuration is valid.")
+	}
+}
+
+func (a *app) check() {
+	if !a.startPlugins() {
+		return
+	}
+	root, ok := a.rootModule()
+	if !ok {
+		return
+	}
+	a.ok(noteBackend(root))
+	p, ok := a.loadTree(root, false)
+	if !ok || !a.findProviders(p, nil) {
+		return
+	}
+	e := a.newEngine(p)
+	defer e.Close()
+	a.ok(e.Validate(a.ctx))
+	a.interrupted()
+}

@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/config"
+	"plumb/internal/diag"
+	"plumb/internal/engine"
+	"plumb/internal/render"
+	"plumb/internal/syntax"
+)
+
+// setting is a value given for a root variable. It is evaluated only if no
+// later one takes its place.
+type setting struct {
+	origin string         // such as "-var", or the file's name
+	text   string         // unless a file gives it
+	attr   *hcl.Attribute // if a file gives it
+	// explicit marks what this command line gave, as against the environment
+	// and the files that are read unasked.
+	explicit bool
+}
+
+// settings gathers the values of a root module's variables.
+type settings struct {
+	declared map[string]*config.Variable
+	given    map[string]setting
+	diags    hcl.Diagnostics
+}
+
+// readSettings reads every source of values, from the weakest to the strongest.
+func readSettings(declared map[string]*config.Variable, options []variableOption) (map[string]setting, hcl.Diagnostics) {
+	s := &settings{declared: declared, given: map[string]setting{}}
+	for _, pair := range os.Environ() {
+		key, text, _ := strings.Cut(pair, "=")
+		if name, ok := strings.CutPrefix(key, "TF_VAR_"); ok && declared[name] != nil {
+			s.given[name] = setting{origin: key, text: text}
+		}
+	}
+	for _, path := range s.automaticFiles() {
+		s.addFile(path, false)
+	}
+	for _, option := range options {
+		if option.isFile {
+			s.addFile(option.text, true)
+		} else {
+			s.addOption(option.text)
+		}
+	}
+	return s.given, s.diags
+}
+
+func (s *settings) automaticFiles() []string {
+	entries, err := os.ReadDir(".")
+	s.diags = append(s.diags, diag.FromErr("Cannot look for variable files", err)...)
+	var first, auto []string
+	for _, entry := range entries {
+		switch name := strings.TrimSuffix(entry.Name(), ".json"); {
+		case name == "terraform.tfvars":
+			first = append(first, entry.Name())
+		case strings.HasSuffix(name, ".auto.tfvars"):
+			auto = append(auto, entry.Name())
+		}
+	}
+	return append(first, auto...)
+}
+
+func (s *settings) addFile(path string, explicit bool) {
+	text, err := syntax.ReadFile(path)
+	if err != nil {
+		s.diags = append(s.diags, diag.FromErr("Cannot read a variable file", err)...)
+		return
+	}
+	file, diags := syntax.ParseFile(text, path)
+	var attrs hcl.Attributes
+	if !diags.HasErrors() {
+		attrs, diags = file.Body.JustAttributes()
+	}
+	s.diags = append(s.diags, diags...)
+	var undeclared []*hcl.Attribute
+	for _, name := range slices.Sorted(maps.Keys(attrs)) {
+		if s.declared[name] == nil {
+			undeclared = append(undeclared, attrs[name])
+		} else {
+			s.given[name] = setting{origin: path, attr: attrs[name], explicit: explicit}
+		}
+	}
+	s.warnUndeclared(path, undeclared)
+}
+
+// warnUndeclared names a few: one file often serves many configurations.
+func (s *settings) warnUndeclared(path string, attrs []*hcl.Attribute) {
+	const named = 2
+	for _, attr := range attrs[:min(named, len(attrs))] {
+		s.diags = append(s.diags, diag.Warning(&attr.NameRange, "Value for undeclared variable",
+			"The root module has no variable %q, so this value is not used.%s", attr.Name, diag.Suggest(attr.Name, maps.Keys(s.declared)))...)
+	}
+	if len(attrs) > named {
+		s.diags = append(s.diags, diag.Warning(&attrs[named].NameRange, "Values for undeclared variables",
+			"%s sets %d more that the root module does not declare.", path, len(attrs)-named)...)
+	}
+}
+
+func (s *settings) addOption(pair string) {
+	switch name, text, ok := strings.Cut(pair, "="); {
+	case !ok: // The word is not quoted, as it may be a secret without its name.
+		s.diags = append(s.diags, diag.Error(nil, "Invalid option", "-var takes a name and a value, as in -var region=eu-west-1.")...)
+	case s.declared[name] == nil:
+		s.diags = append(s.diags, diag.Error(nil, "Value for undeclared variable",
+			"-var sets %q, but the root module has no such variable.%s", name, diag.Suggest(name, maps.Keys(s.declared)))...)
+	default:
+		s.given[name] = setting{origin: "-var", text: text, explicit: true}
+	}
+}
+
+func isSecret(v *config.Variable) bool { return v.Sensitive || v.Ephemeral }
+
+// input evaluates the setting. Text is the value itself unless the variable
+// declares a type that is not primitive.
+func (s setting) input(v *config.Variable) (engine.Input, hcl.Diagnostics) {
+	var in engine.Input
+	var diags hcl.Diagnostics
+	switch {
+	case s.attr != nil:
+		in.Range = s.attr.Expr.Range().Ptr()
+		in.Value, diags = s.attr.Expr.Value(nil)
+	case !v.TypeGiven || v.Type.IsPrimitiveType():
+		in.Value = cty.StringVal(s.text)
+	default:
+		var expr hcl.Expression
+		if expr, diags = syntax.ParseExpression([]byte(s.text), s.origin); !diags.HasErrors() {
+			in.Value, diags = expr.Value(nil)
+		}
+	}
+	if !diags.HasErrors() {
+		return in, nil
+	}
+	reason := diags[0].Summary + ": " + diags[0].Detail
+	if isSecret(v) {
+		reason = "The details are left out, as the value is secret."
+	}
+	at := in.Range
+	if at == nil {
+		at = &v.Range
+	}
+	return in, diag.Error(at, "Invalid value for variable",
+		"%s sets var.%s to something that is not a constant such as 1, \"a\", [\"a\"] or {a = 1}. %s", s.origin, v.Name, reason)
+}
+
+func evaluate(declared map[string]*config.Variable, given map[string]setting) (map[string]engine.Input, hcl.Diagnostics) {
+	inputs := make(map[string]engine.Input, len(given))
+	var diags hcl.Diagnostics
+	for name, s := range given {
+		in, more := s.input(declared[name])
+		inputs[name], diags = in, append(diags, more...)
+	}
+	return inputs, diags
+}
+
+// readVariables returns the values that are given for the root module's
+// variables. With ask, the user is asked for the required ones that are not.
+func (a *app) readVariables(root *config.Module, ask bool) (map[string]engine.Input, bool) {
+	given, diags := readSettings(root.Variables, a.flags.variables)
+	if !a.ok(diags) || ask && !a.askFor(root.Variables, given, (*config.Variable).Required) {
+		return nil, false
+	}
+	inputs, diags := evaluate(root.Variables, given)
+	return inputs, a.ok(diags)
+}
+
+// askFor adds the user's answers for the needed variables that have no setting.
+// One left without an answer is the engine's to report.
+func (a *app) askFor(declared map[string]*config.Variable, given map[string]setting, needed func(*config.Variable) bool) bool {
+	for _, name := range slices.Sorted(maps.Keys(declared)) {
+		v := declared[name]
+		if _, ok := given[name]; ok || !needed(v) || !a.flags.mayAsk() {
+			continue
+		}
+		text, err := a.prompter.ask(a.ctx, a.style.Paint(render.Bold, "var."+render.Clean(name)), render.CleanLines(v.Description), isSecret(v))
+		switch {
+		case a.interrupted():
+			return false
+		case errors.Is(err, io.EOF):
+			return true
+		case !a.ok(diag.FromErr("Cannot read the answer", err)):
+			return false
+		}
+		given[name] = setting{origin: "The answer", text: text}
+	}
+	return true
+}
