@@ -102,8 +102,11 @@ func (d *decoder) lifecycle(r *Resource, block *hcl.Block) {
 	d.flag(c, "destroy", &destroy)
 	r.Keep = !destroy
 	d.ignoreChanges(r, c.expr("ignore_changes"))
-	if triggers := d.list(c.expr("replace_triggered_by"), d.replaceTrigger); triggers != nil {
-		r.ReplaceTriggeredBy = triggers
+	if expr := c.expr("replace_triggered_by"); !d.override {
+		r.ReplaceTriggeredBy = d.list(expr, d.replaceTrigger)
+	} else if expr != nil {
+		// Both peers drop it silently. Applying it would replace what they keep.
+		d.warn(expr.Range(), "Override has no effect", "replace_triggered_by cannot be overridden. Write it in the resource's own block.")
 	}
 	r.Preconditions = append(r.Preconditions, d.conditions(c, "precondition")...)
 	r.Postconditions = append(r.Postconditions, d.conditions(c, "postcondition")...)

@@ -90,7 +90,7 @@ func (d *decoder) variable(v *Variable, block *hcl.Block) {
 		isSelf := func(t hcl.Traversal) bool {
 			return head(t) == "var."+v.Name || head(t) == "var."
 		}
-		if !slices.ContainsFunc(slices.Concat(rule.Test.Variables(), rule.Message.Variables()), isSelf) {
+		if !slices.ContainsFunc(rule.Test.Variables(), isSelf) {
 			d.fail(rule.Test.Range(), "Validation ignores its variable", "The condition must test var.%s.", v.Name)
 		}
 		v.Validations = append(v.Validations, rule)

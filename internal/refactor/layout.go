@@ -1,6 +1,8 @@
 package refactor
 
 import (
+	"slices"
+
 	"plumb/internal/addr"
 	"plumb/internal/state"
 )
@@ -126,6 +128,9 @@ func (l *layout) moveModule(source *folder, to addr.ModuleInstance) []blockage {
 				all = append(all, route{f, r.to.Child(name, f.at.Key())})
 			}
 		}
+	}
+	if to.Depth() > source.at.Depth() {
+		slices.Reverse(routes) // the deepest go first, and make room
 	}
 	var blocked []blockage
 	for _, r := range routes {
