@@ -17,7 +17,11 @@ import (
 // configuration value that the block denotes. providerRef, such as "aws.west",
 // is empty for the default provider configuration.
 func Resource(r addr.Resource, providerRef string, block *schema.Block, value cty.Value) (text string, config cty.Value) {
-	g := generator{legacy: isLegacy(block)}
+	return generate(r, providerRef, block, value, nil)
+}
+
+func generate(r addr.Resource, providerRef string, block *schema.Block, value cty.Value, written choices) (text string, config cty.Value) {
+	g := generator{legacy: isLegacy(block), written: written}
 	g.line("resource ", addr.Quote(r.Type), " ", addr.Quote(r.Name), " {")
 	if providerRef != "" {
 		g.line("provider = ", providerRef)
@@ -35,8 +39,9 @@ func isLegacy(b *schema.Block) bool {
 }
 
 type generator struct {
-	text   strings.Builder
-	legacy bool
+	text    strings.Builder
+	legacy  bool
+	written choices
 }
 
 func (g *generator) line(parts ...string) {
@@ -51,6 +56,9 @@ func (g *generator) body(b *schema.Block, v cty.Value, top bool) cty.Value {
 	config := b.Empty().AsValueMap()
 	for _, name := range b.AttributeNames() {
 		a, given := b.Attributes[name], v.GetAttr(name)
+		if a.Nested != nil && a.Nested.Nesting == schema.Set && a.Nested.Block.HasSensitive() && !v.IsMarked() {
+			given, _ = given.Unmark() // see blocks
+		}
 		switch {
 		case !a.Required && (g.omits(a, given) || top && name == "id"):
 		case a.Sensitive || a.WriteOnly || given.IsMarked() || a.Nested == nil && mark.Sensitive.In(given):
@@ -69,13 +77,15 @@ func (g *generator) body(b *schema.Block, v cty.Value, top bool) cty.Value {
 }
 
 func (g *generator) omits(a *schema.Attribute, v cty.Value) bool {
-	v, _ = v.Unmark()
+	if written, chosen := g.written[a]; chosen && !v.IsNull() {
+		return !written
+	}
 	return !a.Optional || a.Deprecated || a.WriteOnly || v.IsNull() || g.legacy && isZero(v)
 }
 
 // isZero reports whether SDKv2 would store v for an argument that is not set.
 func isZero(v cty.Value) bool {
-	if v.CanIterateElements() {
+	if v, _ = v.Unmark(); v.CanIterateElements() {
 		return v.LengthInt() == 0
 	}
 	return v.RawEquals(cty.StringVal("")) || v.RawEquals(cty.Zero) || v.RawEquals(cty.False)

@@ -8,13 +8,14 @@ import (
 
 // Objects compares two values of a block. Either may be null.
 func Objects(b *schema.Block, before, after cty.Value, o Options) Node {
-	p := pair{before: before, after: after, replace: o.Replace, only: o.Only, showSensitive: o.ShowSensitive}
+	p := pair{before: before, after: after, replace: o.Replace, only: o.Only, legacy: true, showSensitive: o.ShowSensitive}
 	return p.nullsAbsent().block(b)
 }
 
 func (p pair) block(b *schema.Block) Node {
+	p.legacy = p.legacy && fitsLegacySDK(b)
 	n := p.guarded(func(p pair) Node {
-		children := p.attributes(b, true)
+		children := p.attributes(b)
 		for _, name := range b.BlockNames() {
 			first := len(children)
 			children = p.attribute(name).nullsAbsent().appendBlocks(children, b.Blocks[name])
@@ -26,6 +27,20 @@ func (p pair) block(b *schema.Block) Node {
 	})
 	n.IsBlock = true
 	return n
+}
+
+func fitsLegacySDK(b *schema.Block) bool {
+	for _, a := range b.Attributes {
+		if a.Nested != nil || a.Type == cty.DynamicPseudoType {
+			return false
+		}
+	}
+	for _, n := range b.Blocks {
+		if n.Nesting == schema.Map || n.Nesting == schema.Group {
+			return false
+		}
+	}
+	return true
 }
 
 func (p pair) attribute(name string) pair {
@@ -40,7 +55,7 @@ func attribute(v cty.Value, name string) cty.Value {
 }
 
 // attributes compares those of a block, or of one object of a nested attribute.
-func (p pair) attributes(b *schema.Block, inBlock bool) []Node {
+func (p pair) attributes(b *schema.Block) []Node {
 	children := make([]Node, 0, len(b.Attributes))
 	for _, name := range b.AttributeNames() {
 		a, c := b.Attributes[name], p.attribute(name).nullsAbsent()
@@ -50,10 +65,8 @@ func (p pair) attributes(b *schema.Block, inBlock bool) []Node {
 			n = Node{Kind: WriteOnly, Action: p.action(len(c.replace) > 0), Forces: len(c.replace) > 0}
 		case c.empty():
 			continue
-		case inBlock && a.Type == cty.String:
-			n = c.blankAbsent().schemaAttribute(a)
 		default:
-			n = c.schemaAttribute(a)
+			n = c.blankAbsent().schemaAttribute(a)
 		}
 		n.Name = name
 		children = append(children, n)
@@ -61,9 +74,16 @@ func (p pair) attributes(b *schema.Block, inBlock bool) []Node {
 	return children
 }
 
-// blankAbsent treats "" as no value, since SDKv2 providers cannot tell them apart.
+// blankAbsent treats an attribute that is "" as not set, where SDKv2 may have
+// stored the one for the other.
 func (p pair) blankAbsent() pair {
-	blank := func(v cty.Value) bool { return usable(v) && !v.IsMarked() && v.Type() == cty.String && v.AsString() == "" }
+	blank := func(v cty.Value) bool {
+		if !p.legacy || v.Type() != cty.String || !usable(v) {
+			return false
+		}
+		v, _ = v.Unmark()
+		return v.AsString() == ""
+	}
 	if blank(p.before) {
 		p.before = cty.NilVal
 	}
@@ -80,14 +100,13 @@ func (p pair) schemaAttribute(a *schema.Attribute) Node {
 	if a.Nested != nil {
 		return p.nestedAttribute(a.Nested)
 	}
-	p.untyped = a.Type == cty.DynamicPseudoType
 	return p.typed(a.Type)
 }
 
 func (p pair) nestedAttribute(nested *schema.Nested) Node {
 	object := func(p pair) Node {
 		return p.nullsAbsent().guarded(func(p pair) Node {
-			n := p.parent(Object, p.attributes(nested.Block, false))
+			n := p.parent(Object, p.attributes(nested.Block))
 			n.Nested = true
 			return n
 		})

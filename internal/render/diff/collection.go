@@ -45,11 +45,15 @@ func (p pair) byKey(element func(pair) Node) []Node {
 		if typedObject {
 			c = c.nullsAbsent()
 		}
-		if !c.empty() {
-			n := element(c)
-			n.Name = key
-			nodes = append(nodes, n)
+		if c.empty() {
+			continue
 		}
+		if typedObject {
+			c = c.blankAbsent()
+		}
+		n := element(c)
+		n.Name = key
+		nodes = append(nodes, n)
 	}
 	return nodes
 }

@@ -57,7 +57,9 @@ type pair struct {
 	replace, only Paths
 	// untyped values are shown as the peers show JSON: maps as objects, sets as
 	// lists, and null attributes written out.
-	untyped       bool
+	untyped bool
+	// legacy is set inside a block that an SDKv2 provider may have written.
+	legacy        bool
 	showSensitive bool
 }
 

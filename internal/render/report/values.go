@@ -47,17 +47,14 @@ func values(d *hcl.Diagnostic) []Value {
 
 // isIterator reports whether a for expression or dynamic block binds the name.
 // They take the marks off a collection, so their symbols may be unmarked secrets.
+// The engine binds its own names in the outer two contexts, but for a few.
 func isIterator(name string, ctx *hcl.EvalContext) bool {
-	if name == "each" || name == "count" || name == "self" {
+	if name == "each" || name == "count" || name == "self" || name == "var" {
 		return false
 	}
-	bound := false
-	for ; ctx != nil; ctx = ctx.Parent() {
-		if bound && ctx.Variables != nil {
-			return true
-		}
+	for ; ctx.Parent() != nil && ctx.Parent().Parent() != nil; ctx = ctx.Parent() {
 		if _, ok := ctx.Variables[name]; ok {
-			bound = true
+			return true
 		}
 	}
 	return false
