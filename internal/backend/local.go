@@ -102,16 +102,16 @@ func (l *Local) Lock(ctx context.Context, info LockInfo) error {
 	if err := l.open(); err != nil {
 		return err
 	}
-	if err := l.file.Lock(); err != nil {
-		tolerate("close the state file", l.file.Close())
-		l.file = nil
-		switch {
-		case errors.Is(err, os.ErrNotExist) && ctx.Err() == nil: // its last holder removed it
-			return l.Lock(ctx, info)
-		case errors.Is(err, errHeld):
-			return l.holder()
+	switch err := l.file.Lock(); {
+	case errors.Is(err, errHeld):
+		return errors.Join(l.holder(), l.closeFile())
+	case errors.Is(err, os.ErrNotExist): // its last holder has removed it
+		if err := errors.Join(l.closeFile(), ctx.Err()); err != nil {
+			return err
 		}
-		return err
+		return l.Lock(ctx, info)
+	case err != nil:
+		return errors.Join(err, l.Close())
 	}
 	l.locked = true
 	text, err := json.Marshal(info)
@@ -257,12 +257,17 @@ func (l *Local) Close() error {
 	if remove && runtime.GOOS != "windows" {
 		tolerate("remove the empty state file", l.fs.Remove(l.out))
 	}
-	err := l.file.Close()
+	err := l.closeFile()
 	if remove && runtime.GOOS == "windows" {
 		tolerate("remove the empty state file", l.fs.Remove(l.out))
 	}
-	l.file, l.locked = nil, false
 	return err
+}
+
+func (l *Local) closeFile() error {
+	f := l.file
+	l.file, l.locked = nil, false
+	return f.Close()
 }
 
 func (l *Local) isEmpty() bool {

@@ -69,11 +69,13 @@ func appendPuts(dst []byte, kind recordKind, puts []state.Put) ([]byte, error) {
 
 // cutRecord takes a whole record off the front of data.
 func cutRecord(data []byte) (kind recordKind, payload, rest []byte, ok bool) {
-	line, rest, _ := bytes.Cut(data, []byte("\n"))
+	const longestLine = 64
+	line, _, found := bytes.Cut(data[:min(len(data), longestLine)], []byte("\n"))
 	fields := bytes.SplitN(line, []byte(" "), 3)
-	if len(fields) != 3 || line[0] != '#' {
+	if !found || len(fields) != 3 || line[0] != '#' {
 		return "", nil, nil, false
 	}
+	rest = data[len(line)+1:]
 	size, err := strconv.Atoi(string(fields[1]))
 	if err != nil || size < 0 || size > len(rest) {
 		return "", nil, nil, false

@@ -64,7 +64,7 @@ func last(snapshots []snapshot, match func(snapshot) bool) (snapshot, bool) {
 	return snapshot{}, false
 }
 
-// difference lists, in order, the edits that give from the objects of to.
+// difference lists, in order, the edits that turn the objects of from into those of to.
 func difference(from, to *state.State) []state.Put {
 	var puts []state.Put
 	for at, o := range to.Objects {
@@ -141,7 +141,8 @@ func unclaimed(candidates []state.Put, s *state.State) []state.Put {
 
 func sameRealObject(p state.Put, o *state.Object) bool {
 	want, have := fingerprintOf(p.Addr, p.Object), fingerprintOf(p.Addr, o)
-	return have == want || have == want.anonymous() || p.Object.Attributes != nil && bytes.Equal(o.Attributes, p.Object.Attributes)
+	return have == want || have == want.anonymous() || have.anonymous() == want ||
+		o.Attributes != nil && bytes.Equal(o.Attributes, p.Object.Attributes)
 }
 
 func idOf(o *state.Object) string {

@@ -3,6 +3,7 @@ package backend
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -130,30 +131,39 @@ func (r Recovery) Diagnostics() (diags hcl.Diagnostics) {
 			"They may exist without being in the state. Look for them, and import or delete any that you find. %s", &list, ending)...)
 }
 
-func unclaimedFailure(journal string, missing []state.Put, s *state.State) error {
-	var blocks strings.Builder
-	taken := map[addr.Object]bool{}
-	spare := 0
+// importBlocks offers each object its own address, or a new one if that is taken.
+func importBlocks(missing []state.Put, s *state.State) string {
+	var text strings.Builder
+	taken, spare := maps.Clone(s.Objects), 0
 	for _, p := range missing {
-		fmt.Fprintf(&blocks, "\n  # %s\n", p.Addr)
-		to := p.Addr
-		if to.Deposed != "" || s.Objects[to] != nil || taken[to] {
-			for to = (addr.Object{}); to.Resource.Name == "" || s.Objects[to] != nil; {
-				spare++
-				to.Resource = addr.Resource{Type: p.Addr.Resource.Type, Name: fmt.Sprint("recovered_", spare)}
-			}
-			blocks.WriteString("  # That address is taken: declare this one, or use -generate-config-out.\n")
+		fmt.Fprintf(&text, "\n  # %s\n", p.Addr)
+		if p.Object.Tainted {
+			text.WriteString("  # Its create failed part of the way: replace it after the import.\n")
 		}
-		taken[to] = true
+		to := p.Addr
+		for to.Deposed != "" || taken[to] != nil {
+			spare++
+			to = addr.Instance{Resource: addr.Resource{Type: to.Resource.Type, Name: fmt.Sprint("recovered_", spare)}}.Current()
+		}
+		if taken[to] = p.Object; to != p.Addr {
+			text.WriteString("  # That address is taken: declare the new one, or use -generate-config-out.\n")
+			if c := p.Object.Provider; c != (addr.ProviderConfig{Provider: c.Provider}) {
+				fmt.Fprintf(&text, "  # It needs the settings of %s.\n", c)
+			}
+		}
 		id := addr.Quote(showableID(p.Object))
 		if id == `""` {
 			id += " # missing or sensitive: see the journal"
 		}
-		fmt.Fprintf(&blocks, "  import {\n    to = %s\n    id = %s\n  }\n", to, id)
+		fmt.Fprintf(&text, "  import {\n    to = %s\n    id = %s\n  }\n", to, id)
 	}
+	return text.String()
+}
+
+func unclaimedFailure(journal string, missing []state.Put, s *state.State) error {
 	return failure("The journal holds objects that the state does not",
 		"An apply was interrupted, and the state was changed by something else before Plumb ran again. "+
 			"These objects are recorded only in %s. To adopt them, add these blocks to the configuration and apply:\n%s\n"+
 			"For any that you would rather delete by hand or leave unmanaged, do so, then move the journal out of the directory.",
-		journal, &blocks)
+		journal, importBlocks(missing, s))
 }
