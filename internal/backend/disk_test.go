@@ -135,12 +135,12 @@ func TestConcurrentSessionsLoseNoUpdate(t *testing.T) {
 
 const benchmarkSize = 10_000
 
-// applyCreates has ten creates in flight, each until it is durable.
-func applyCreates(b *testing.B, dir string) {
+// applyCreates lets so many creates wait at once to become durable.
+func applyCreates(b *testing.B, dir string, waiting int) {
 	s := must(openIn(b, dir, locking))
 	final := s.State()
 	j := must(s.Begin(s.State()))
-	slots := make(chan error, 10)
+	slots := make(chan error, waiting)
 	for range cap(slots) {
 		slots <- nil
 	}
@@ -155,14 +155,18 @@ func applyCreates(b *testing.B, dir string) {
 }
 
 func BenchmarkCreates(b *testing.B) {
-	for b.Loop() {
-		applyCreates(b, b.TempDir())
+	for _, waiting := range []int{10, benchmarkSize} {
+		b.Run(fmt.Sprint("waiting=", waiting), func(b *testing.B) {
+			for b.Loop() {
+				applyCreates(b, b.TempDir(), waiting)
+			}
+		})
 	}
 }
 
 func BenchmarkOneChange(b *testing.B) {
 	dir := b.TempDir()
-	applyCreates(b, dir)
+	applyCreates(b, dir, benchmarkSize)
 	for i := 0; b.Loop(); i++ {
 		s, p := must(openIn(b, dir, locking)), put("b", fmt.Sprint(i))
 		create(b, must(s.Begin(s.State())), p)

@@ -123,8 +123,8 @@ func TestCheckpointsTakeATenthOfTheTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const writeTime, runTime = time.Second, 5 * time.Minute
 		fs := seeded()
-		store := &slowStore{Store: &Local{fs: fs, in: stateFile, out: stateFile}, delay: writeTime}
-		s := must(open(t.Context(), fs, store, locking))
+		var spent time.Duration
+		s := openWatched(t, fs, func() { time.Sleep(writeTime); spent += writeTime })
 		j := must(s.Begin(s.State()))
 		for i, start := 0, time.Now(); time.Since(start) < runTime; i++ {
 			create(t, j, put(fmt.Sprint("n", i), "1"))
@@ -136,21 +136,43 @@ func TestCheckpointsTakeATenthOfTheTime(t *testing.T) {
 		if !state.Same(stored(fs, stateFile), live) {
 			t.Error("the state file did not catch up while the apply was idle")
 		}
-		if share := float64(store.spent) / float64(runTime); share > 0.1 || share < 0.08 {
+		if share := float64(spent) / float64(runTime); share > 0.1 || share < 0.08 {
 			t.Errorf("writing took %.3f of the time", share)
 		}
 	})
 }
 
-type slowStore struct {
+type watchedStore struct {
 	Store
-	delay, spent time.Duration
+	written func()
 }
 
-func (s *slowStore) Write(data []byte) error {
-	time.Sleep(s.delay)
-	s.spent += s.delay
+func (s watchedStore) Write(data []byte) error {
+	defer s.written()
 	return s.Store.Write(data)
+}
+
+// openWatched calls written before each write of the state returns.
+func openWatched(t *testing.T, fs *memFS, written func()) *Session {
+	return must(open(t.Context(), fs, watchedStore{&Local{fs: fs, in: stateFile, out: stateFile}, written}, locking))
+}
+
+func TestKilledAsACheckpointEnds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		fs := seeded()
+		var j *Journal
+		var killed *memFS
+		s := openWatched(t, fs, func() {
+			create(t, j, put("b", "2"))
+			synctest.Wait()
+			killed = fs.killed()
+		})
+		defer s.Close()
+		j = must(s.Begin(s.State()))
+		create(t, j, put("a", "1"))
+		s.checkpoint(j)
+		wantState(t, openOn(t, killed).State(), 3, "a=1 b=2")
+	})
 }
 
 func TestSyncsAreGrouped(t *testing.T) {

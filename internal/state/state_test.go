@@ -308,6 +308,35 @@ func TestPeersReadWhatWeWrite(t *testing.T) {
 	}
 }
 
+const providerPerInstance = `
+provider "terraform" {
+  alias    = "each"
+  for_each = toset(["a", "b", "spare"])
+}
+resource "terraform_data" "x" {
+  for_each = toset(["a", "b"])
+  provider = terraform.each[each.key]
+}
+`
+
+func TestOpenTofuProviderPerInstance(t *testing.T) {
+	tofu := testenv.NewTool(t, testenv.Tofu, testenv.Dir(t, map[string]string{"main.tf": providerPerInstance}))
+	tofu.Run(t, "apply", "-auto-approve")
+	path := filepath.Join(tofu.Dir, "terraform.tfstate")
+	s := must(Decode(must(os.ReadFile(path))))
+	if got := find(s, `terraform_data.x["b"]`).Provider; got.Alias != "each" || got.Key != addr.StringKey("b") {
+		t.Errorf("the provider is %s", got)
+	}
+	// With the resource gone from the configuration, only the state names its providers.
+	providerOnly, _, _ := strings.Cut(providerPerInstance, "resource")
+	if err := testenv.WriteFiles(tofu.Dir, map[string]string{"main.tf": providerOnly, "terraform.tfstate": string(must(Encode(s)))}); err != nil {
+		t.Fatal(err)
+	}
+	if out := tofu.Run(t, "apply", "-auto-approve", "-no-color"); !strings.Contains(out, "2 destroyed") || strings.Contains(out, "Warning") {
+		t.Error(out)
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	f.Add(sample())
 	f.Add([]byte(`{"version":4,"resources":[{"mode":"data","type":"t","name":"n","provider":"provider[\"a/b\"]","instances":[{"attributes":{}}]}]}`))
