@@ -208,7 +208,7 @@ func (p *planner) generate(n *node, at addr.Instance) hcl.Diagnostics {
 		ref = strings.TrimSuffix(written.Local+"."+written.Alias, ".")
 	}
 	var s settings
-	imported.Generated, s.marked = genconfig.Resource(at.Resource, ref, r.schema.Block, t.live.marked)
+	imported.Generated, s.marked = genconfig.Settle(at.Resource, ref, r.schema.Block, t.live.marked, r.trial(t.live))
 	s.plain, _ = mark.Strip(s.marked)
 	c, more := p.planChange(r, s, t, "")
 	if c == nil {
