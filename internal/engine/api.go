@@ -12,6 +12,7 @@ import (
 	"plumb/internal/config"
 	"plumb/internal/plan"
 	"plumb/internal/provider"
+	"plumb/internal/review"
 	"plumb/internal/state"
 )
 
@@ -25,6 +26,8 @@ type Options struct {
 	Workspace   string
 	// StartDir is path.cwd: the working directory before -chdir.
 	StartDir string
+	// Reviewer has the rules that read each plan.
+	Reviewer review.Reviewer
 	// Observe receives progress, from many goroutines. It may be nil.
 	Observe func(Event)
 }
@@ -48,6 +51,7 @@ type PlanOptions struct {
 	GenerateConfig bool
 	// Defer lets blocks whose instances are not known yet wait for a later round.
 	Defer bool
+	Skips []plan.Skip
 }
 
 // ApplyOptions steer one apply.

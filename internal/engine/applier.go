@@ -14,6 +14,7 @@ import (
 	"plumb/internal/graph"
 	"plumb/internal/lang"
 	"plumb/internal/plan"
+	"plumb/internal/review"
 	"plumb/internal/state"
 )
 
@@ -22,9 +23,14 @@ type applier struct {
 	walk
 	*schedule
 	journal Journal
-	changes map[addr.Instance]*plan.Change
-	waiting map[addr.Target]bool
-	outputs map[string]bool
+	world   *world
+	view    *review.View
+	session *review.Session
+	// reviewed is set if any rule reads any object of the plan.
+	reviewed bool
+	changes  map[addr.Instance]*plan.Change
+	waiting  map[addr.Target]bool
+	outputs  map[string]bool
 	// needed has the nodes that something to be done or stored depends on.
 	needed, finished nodeSet
 
@@ -53,6 +59,9 @@ func (e *Engine) Apply(ctx context.Context, p *plan.Plan, opts ApplyOptions) (*s
 		schedule: s, journal: opts.Journal, state: result, finished: e.program.newSet(),
 	}
 	end := a.begin(ctx, e, a)
+	a.world, a.session = newWorld(&a.walk, p), e.opts.Reviewer.Begin(p.Skips)
+	a.view = review.NewView(a.world)
+	a.adjust(p.Adjustments)
 	a.index()
 	a.run(s.graph, a.visitScheduled)
 	end()
@@ -81,6 +90,7 @@ func (a *applier) index() {
 	a.changes, a.waiting, a.outputs = make(map[addr.Instance]*plan.Change, len(p.Changes)), map[addr.Target]bool{}, map[string]bool{}
 	a.needed = a.newSet()
 	for _, c := range p.Changes {
+		a.reviewed = a.reviewed || a.session.Reads(c.Addr.Resource.Type)
 		if c.Addr.Deposed == "" {
 			a.changes[c.Addr.Instance] = c
 		}

@@ -88,7 +88,7 @@ func (w *walk) configure(at addr.ProviderConfig, c *connection) (provider.Provid
 	}
 	// What a provider reaches may change with the resources that configure it,
 	// even if its arguments do not: a file that one of them writes, say.
-	reuse := c.node == nil || len(c.node.dependencies()) == 0
+	reuse := w.again || c.node == nil || len(c.node.dependencies()) == 0
 	plain, _ := mark.Strip(config)
 	client, said := w.providers.configure(w.calls, at, plain, reuse)
 	return client, append(diags, locate(said, body, config)...)

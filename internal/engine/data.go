@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -22,7 +23,7 @@ func (p *planner) data(n *node, at slot) hcl.Diagnostics {
 	if t != nil {
 		t.claimed = true
 	} else {
-		t = &tracked{addr: address}
+		t = cmp.Or(p.ledger.earlier[address], &tracked{addr: address})
 		p.ledger.add(t)
 	}
 	if p.Mode == plan.Destroy && (p.SkipRefresh || len(p.ledger.objects) == 0 || n.inCheck()) {
@@ -45,15 +46,17 @@ func (p *planner) data(n *node, at slot) hcl.Diagnostics {
 	if reason != "" {
 		return append(diags, p.deferRead(in, t, s, reason)...)
 	}
-	read, stored, more := in.readData(s, t.stored)
-	if diags = append(diags, more...); stored == nil {
-		return diags
+	if t.stored == nil || t.readWith == cty.NilVal || !t.readWith.RawEquals(s.marked) {
+		read, stored, more := in.readData(s, t.stored)
+		if diags = append(diags, more...); stored == nil {
+			return diags
+		}
+		t.stored, t.live.marked, t.readWith = stored, read, s.marked
 	}
-	t.stored = stored
 	if n.inCheck() && p.Mode == plan.Normal {
-		p.addRead(in, read, plan.ReadInCheck)
+		p.addRead(in, t.live.marked, plan.ReadInCheck)
 	}
-	return append(diags, in.publish(read)...)
+	return append(diags, in.publish(t.live.marked)...)
 }
 
 func (p *planner) deferRead(in *instance, t *tracked, s settings, reason plan.Reason) hcl.Diagnostics {

@@ -76,11 +76,12 @@ func (p *planner) importContexts(n *node, ctx *hcl.EvalContext) ([]*hcl.EvalCont
 }
 
 func (p *planner) importWaits(n *node, argument string, expr hcl.Expression) hcl.Diagnostics {
-	needs := p.unknowns(p.root, expr)
+	needs, text := p.unknowns(p.root, expr)
 	if !p.Defer {
-		return diag.Error(expr.Range().Ptr(), invalidImport, "%s needs %s, which only an apply can tell. Run without -defer=false, or apply that first with -target.", argument, needs)
+		return diag.Error(expr.Range().Ptr(), invalidImport, "%s needs %s, which only an apply can tell. Run without -defer=false, or apply that first with -target.", argument, text)
 	}
-	p.root.cell(n.block).waits = &wait{plan.WaitConfig, fmt.Sprintf("the %s of its import needs %s", argument, needs), label(n.address)}
+	origin, _ := addr.ParseTarget(string(n.address))
+	p.root.cell(n.block).waits = &wait{plan.WaitConfig, fmt.Sprintf("the %s of its import needs %s", argument, text), origin, needs}
 	p.anyWaiting.Store(true)
 	return nil
 }
@@ -132,12 +133,14 @@ func (p *planner) request(n *node, ctx *hcl.EvalContext) (*addr.Instance, hcl.Di
 // importInstance finds the object of an instance that state does not hold, if
 // an import block names it.
 func (p *planner) importInstance(r *remote) (*tracked, *plan.Import, hcl.Diagnostics) {
-	if r.node != nil && len(r.node.importers) == 0 {
-		return nil, nil, nil
+	var request *importRequest
+	if id := p.adjustments[r.addr.Instance].ImportID; id != "" {
+		request = &importRequest{id: id, at: r.at(nil)}
+	} else if r.node == nil || len(r.node.importers) > 0 {
+		p.results.Lock()
+		request = p.imports[r.addr.Instance]
+		p.results.Unlock()
 	}
-	p.results.Lock()
-	request := p.imports[r.addr.Instance]
-	p.results.Unlock()
 	if request == nil {
 		return nil, nil, nil
 	}

@@ -25,6 +25,9 @@ type ledger struct {
 	// storedDependencies has what each block's objects depended on when last applied.
 	storedDependencies map[addr.Block][]addr.Block
 
+	// earlier has what the first pass found.
+	earlier map[addr.Object]*tracked
+
 	mu sync.Mutex
 	// found has the objects that the plan adds: imports and data.
 	found []*tracked
@@ -44,7 +47,8 @@ type tracked struct {
 	previous addr.Instance
 	block    *storedBlock
 	// stored is what the plan's prior state is to hold; nil for nothing.
-	stored *state.Object
+	stored         *state.Object
+	storedProvider addr.ProviderConfig
 	// selected is false for what -target and -exclude leave alone.
 	selected bool
 	// claimed is set once a declared instance has taken the object.
@@ -53,6 +57,8 @@ type tracked struct {
 	refreshed bool
 	live      object
 	drift     *plan.Change
+	// readWith is the configuration with which a data source gave live.
+	readWith cty.Value
 }
 
 func newLedger(p *program, s *state.State, moves *refactor.Moves) *ledger {
@@ -66,7 +72,7 @@ func newLedger(p *program, s *state.State, moves *refactor.Moves) *ledger {
 			b = &storedBlock{address: address, node: p.resources[address]}
 			l.byAddress[address], l.blocks = b, append(l.blocks, b)
 		}
-		all[i] = tracked{addr: at, previous: moves.Previous(at.Instance), block: b, stored: s.Objects[at]}
+		all[i] = tracked{addr: at, previous: moves.Previous(at.Instance), block: b, stored: s.Objects[at], storedProvider: s.Objects[at].Provider}
 		l.objects[at], b.objects = &all[i], append(b.objects, &all[i])
 		if known, own := l.storedDependencies[address], all[i].stored.Dependencies; len(own) > 0 && !sameList(own, known) {
 			l.storedDependencies[address] = union(known, own)
@@ -79,6 +85,19 @@ func (l *ledger) add(t *tracked) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.found = append(l.found, t)
+}
+
+// rewind readies the ledger for a second pass, which need not read anything again.
+func (l *ledger) rewind(prior *state.State) {
+	for _, t := range l.objects {
+		t.claimed = false
+	}
+	l.earlier = map[addr.Object]*tracked{}
+	for _, t := range l.found {
+		delete(prior.Objects, t.addr)
+		l.earlier[t.addr] = t
+	}
+	l.found = nil
 }
 
 func (l *ledger) writeTo(p *plan.Plan) {
@@ -99,7 +118,7 @@ func (l *ledger) writeTo(p *plan.Plan) {
 func (t *tracked) provider() addr.ProviderConfig {
 	n := t.block.node
 	if n == nil || n.binding.Key != nil {
-		return t.stored.Provider
+		return t.storedProvider
 	}
 	return n.binding.Config
 }
@@ -123,7 +142,7 @@ func (p *planner) refreshBlock(job *graph.Job, b *storedBlock) {
 	}
 	job.Limited(len(b.objects), func(i int) {
 		t := b.objects[i]
-		if !t.selected || p.providerWait(t.provider()) != nil || b.node == nil && p.forgets(t) {
+		if !t.selected || t.refreshed || p.providerWait(t.provider()) != nil || b.node == nil && p.forgets(t) {
 			return
 		}
 		r, diags := p.reach(t.addr, t.provider(), b.node)

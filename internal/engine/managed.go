@@ -57,7 +57,7 @@ func (p *planner) observe(in *instance, t *tracked) hcl.Diagnostics {
 
 func (p *planner) change(in *instance, t *tracked, imported *plan.Import) hcl.Diagnostics {
 	s, diags := in.settings()
-	force, more := p.forced(in)
+	force, trigger, more := p.forced(in)
 	if diags = append(diags, more...); diags.HasErrors() {
 		return diags
 	}
@@ -65,20 +65,20 @@ func (p *planner) change(in *instance, t *tracked, imported *plan.Import) hcl.Di
 	if diags = append(diags, more...); c == nil {
 		return diags
 	}
-	c.Import = imported
+	if c.Import = imported; c.Reason == plan.ReplaceTriggered {
+		c.TriggeredBy = trigger
+	}
 	m, n := in.many(), in.node
 	switch {
 	case c.Action.Replaces() && n.resource.Keep:
 		c.Action = plan.CreateThenForget
-	case c.Action.Replaces() && n.createBeforeDestroy:
+	case c.Action.Replaces() && n.orderFrom != "":
 		c.Action = plan.CreateThenDelete
 	}
 	if c.Action != plan.NoOp {
 		m.pending.Store(true)
 	}
-	if alters(c) {
-		m.altered.Store(true)
-	}
+	p.reviewChange(in, s, c, t)
 	if t != nil && t.stored != nil {
 		p.keepLifecycle(n, t, c.Action != plan.NoOp)
 	}
@@ -126,42 +126,50 @@ func (p *planner) keepLifecycle(n *node, t *tracked, pending bool) {
 	t.stored = withLifecycle(t.stored, l)
 }
 
-func alters(c *plan.Change) bool { return c.Action == plan.Update || c.Action.Replaces() }
+func alters(c *plan.Change) bool { return c != nil && (c.Action == plan.Update || c.Action.Replaces()) }
 
-// forced gives the reason, if any, to replace an instance that could stay.
-func (p *planner) forced(in *instance) (plan.Reason, hcl.Diagnostics) {
+// forced gives the reason, if any, to replace an instance that could stay, and
+// the change that triggers it.
+func (p *planner) forced(in *instance) (plan.Reason, *addr.Instance, hcl.Diagnostics) {
 	for _, path := range in.node.resource.replacedBy {
-		if fired, diags := p.fired(in, path); diags.HasErrors() || fired {
-			return plan.ReplaceTriggered, diags
+		if c, diags := p.fired(in, path); c != nil {
+			return plan.ReplaceTriggered, &c.Addr.Instance, nil
+		} else if diags.HasErrors() {
+			return "", nil, diags
 		}
 	}
-	if p.replace[in.addr.Instance] {
-		return plan.ReplaceRequested, nil
+	if p.replace[in.addr.Instance] || p.adjustments[in.addr.Instance].Replace {
+		return plan.ReplaceRequested, nil, nil
 	}
-	return "", nil
+	return "", nil, nil
 }
 
 // fired evaluates one entry of replace_triggered_by.
-func (p *planner) fired(in *instance, path *lang.Path) (bool, hcl.Diagnostics) {
+func (p *planner) fired(in *instance, path *lang.Path) (*plan.Change, hcl.Diagnostics) {
+	const summary = "Invalid replace_triggered_by entry"
 	steps, diags := path.Eval(in.ctx)
 	if steps == nil {
-		return false, append(diags, diag.Error(&path.Range, "Invalid replace_triggered_by entry", "Its keys must be known during plan; use count.index or each.key.")...)
+		return nil, append(diags, diag.Error(&path.Range, summary, "Its keys must be known during plan; use count.index or each.key.")...)
 	}
 	ref, _ := lang.ParseRef(steps)
 	m := in.scope.cell(in.scope.site.code.named[ref.Name]).many
 	if len(ref.Rest) == 0 {
-		return m.altered.Load(), nil
+		m.alteredOnce.Do(func() {
+			if i := slices.IndexFunc(m.changes, alters); i >= 0 {
+				m.altered = m.changes[i]
+			}
+		})
+		return m.altered, nil
 	}
 	key, rest := ref.Split()
 	i, ok := m.Index(key)
 	if !ok {
-		return false, diag.Error(&path.Range, "Invalid replace_triggered_by entry", "There is no instance %s%s.", ref.Name, key)
+		return nil, diag.Error(&path.Range, summary, "There is no instance %s%s.", ref.Name, key)
 	}
-	c := m.changes[i]
-	if c == nil || !alters(c) {
-		return false, nil
+	if c := m.changes[i]; alters(c) && (len(rest) == 0 || !value.Equal(valueAt(c.Before, rest), valueAt(c.After, rest))) {
+		return c, nil
 	}
-	return len(rest) == 0 || !value.Equal(valueAt(c.Before, rest), valueAt(c.After, rest)), nil
+	return nil, nil
 }
 
 // valueAt is the unmarked part of v that a traversal leads to, or null.

@@ -68,7 +68,7 @@ func (n *node) lifecycle() lifecycle {
 	if !n.isMode(addr.Managed) {
 		return lifecycle{}
 	}
-	return lifecycle{n.dependencies(), n.createBeforeDestroy, n.resource.Keep}
+	return lifecycle{n.dependencies(), n.orderFrom != "", n.resource.Keep}
 }
 
 func storedLifecycle(o *state.Object) lifecycle {

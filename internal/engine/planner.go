@@ -17,6 +17,7 @@ import (
 	"plumb/internal/mark"
 	"plumb/internal/plan"
 	"plumb/internal/refactor"
+	"plumb/internal/review"
 	"plumb/internal/state"
 	"plumb/internal/value"
 )
@@ -25,9 +26,11 @@ import (
 type planner struct {
 	walk
 	PlanOptions
-	plan   *plan.Plan
-	moves  *refactor.Moves
-	ledger *ledger
+	plan    *plan.Plan
+	moves   *refactor.Moves
+	ledger  *ledger
+	world   *world
+	session *review.Session
 	// kept has the nodes that -target and -exclude leave; whole, those that no
 	// instance key narrows.
 	kept, whole nodeSet
@@ -55,17 +58,38 @@ func (e *Engine) Plan(ctx context.Context, stored *state.State, opts PlanOptions
 		return nil, diag.Sort(diags)
 	}
 	p := e.newPlanner(prior, moves, opts)
-	end := p.begin(ctx, e, p)
-	p.note(p.selectNodes())
-	ok := !p.diags.HasErrors() && p.evaluate() && p.fanOut(p.conclude)
-	p.assemble()
-	if ok {
-		p.note(p.review())
+	adjustments, findings := p.pass(ctx, true)
+	if len(adjustments) > 0 {
+		p = p.secondPass(adjustments)
+		p.pass(ctx, false)
 	}
-	end()
+	if !p.diags.HasErrors() {
+		p.note(p.review(findings))
+	}
 	diags = diag.Sort(append(diags, p.diags...))
 	p.plan.Errored = diags.HasErrors()
 	return p.plan, diags
+}
+
+// pass plans once. With adjust, it asks review whether the plan should differ.
+func (p *planner) pass(ctx context.Context, adjust bool) ([]*plan.Adjustment, []plan.Finding) {
+	defer p.begin(ctx, p.Engine, p)()
+	p.note(p.selectNodes())
+	ok := !p.diags.HasErrors() && p.evaluate() && p.fanOut(p.conclude)
+	if p.assemble(); ok && adjust && p.Mode == plan.Normal {
+		return p.session.Adjust(review.NewView(p.world))
+	}
+	return nil, nil
+}
+
+// secondPass returns a planner that starts from all that p has read.
+func (p *planner) secondPass(adjustments []*plan.Adjustment) *planner {
+	next := p.newPlanner(state.New(), p.moves, p.PlanOptions)
+	next.again, next.diags, next.ledger, next.timestamp = true, p.diags, p.ledger, p.timestamp
+	next.plan.Prior, next.plan.Timestamp, next.plan.Adjustments = p.plan.Prior, p.timestamp, adjustments
+	next.adjust(adjustments)
+	next.ledger.rewind(next.plan.Prior)
+	return next
 }
 
 func (e *Engine) newPlanner(prior *state.State, moves *refactor.Moves, opts PlanOptions) *planner {
@@ -74,14 +98,15 @@ func (e *Engine) newPlanner(prior *state.State, moves *refactor.Moves, opts Plan
 	}
 	now := time.Now().UTC().Truncate(time.Second)
 	p := &planner{
-		walk:        walk{variables: opts.Variables, timestamp: now, destroying: opts.Mode == plan.Destroy},
+		walk:        walk{Engine: e, variables: opts.Variables, timestamp: now, destroying: opts.Mode == plan.Destroy},
 		PlanOptions: opts, moves: moves, ledger: newLedger(e.program, prior, moves), finished: e.program.newSet(),
 		replace: map[addr.Instance]bool{}, imports: map[addr.Instance]*importRequest{},
 		plan: &plan.Plan{
 			Mode: opts.Mode, Timestamp: now, Targets: opts.Targets, Excludes: opts.Excludes, Invoke: opts.Invoke,
-			Variables: map[string]cty.Value{}, Prior: prior, Schemas: plan.Schemas{},
+			Variables: map[string]cty.Value{}, Prior: prior, Schemas: plan.Schemas{}, Skips: opts.Skips,
 		},
 	}
+	p.world, p.session = newWorld(&p.walk, p.plan), e.opts.Reviewer.Begin(opts.Skips)
 	for _, at := range opts.Replace {
 		p.replace[at] = true
 	}
@@ -270,8 +295,8 @@ func (p *planner) checkMoves() hcl.Diagnostics {
 }
 
 // review checks the finished plan as a whole.
-func (p *planner) review() hcl.Diagnostics {
-	diags := slices.Concat(p.checkMoves(), p.checkImports(), p.checkReplace(), p.partialWarning())
+func (p *planner) review(findings []plan.Finding) hcl.Diagnostics {
+	diags := slices.Concat(p.reviewPlan(findings), p.checkMoves(), p.checkImports(), p.checkReplace(), p.partialWarning())
 	if diags.HasErrors() {
 		return diags
 	}

@@ -53,9 +53,10 @@ type node struct {
 	// providerNode is nil where the provider has no block.
 	providerNode *node
 	// keyNode is the argument of an enclosing call that picks the provider's instance.
-	keyNode             *node
-	importers           []*node
-	createBeforeDestroy bool
+	keyNode   *node
+	importers []*node
+	// orderFrom is the resource from which the node has create_before_destroy, if it has.
+	orderFrom addr.Block
 
 	upstreamOnce sync.Once
 	upstream     []addr.Block

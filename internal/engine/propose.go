@@ -63,7 +63,7 @@ func (r *remote) proposeCreate(s settings, private []byte) (proposal, hcl.Diagno
 }
 
 func (r *remote) proposeUpdate(s settings, prior object, force plan.Reason) (proposal, hcl.Diagnostics) {
-	p := proposal{config: r.ignoring(prior.Value, s.plain)}
+	p := proposal{config: r.ignoring(prior.Value, r.keeping(s.plain))}
 	reply, diags := r.ask(s, prior, p.config)
 	if diags.HasErrors() {
 		return p, diags
@@ -132,7 +132,7 @@ func (r *remote) ignoring(prior, config cty.Value) cty.Value {
 	case r.node.resource.IgnoreAll:
 		return r.schema.Block.IgnoreAll(prior)
 	}
-	return r.schema.Block.Ignore(prior, config, r.node.resource.ignore)
+	return r.schema.Block.Ignore(prior, config, r.w.ignored(r.node, r.addr.Instance))
 }
 
 // sensitiveAfterIgnoring lets a value that is kept by ignore_changes keep its marks.

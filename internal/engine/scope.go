@@ -43,17 +43,18 @@ type many struct {
 	values   []cty.Value
 	changes  []*plan.Change
 	children []*scope
-	// pending and altered are set once some instance has any change planned, or
-	// an update or replacement.
-	pending, altered atomic.Bool
-
+	// pending is set once some instance has a change planned.
+	pending atomic.Bool
+	// altered is the first update or replacement among the changes.
+	altered     *plan.Change
+	alteredOnce sync.Once
 	// readWaits is set for a data source that must see a pending change.
 	readWaits bool
 	waitOnce  sync.Once
 
 	once sync.Once
 	// views has a call's values by the outputs that they hold.
-	views sync.Map // string -> func() cty.Value
+	views, tracedViews sync.Map // string -> func() cty.Value
 }
 
 func newScope(s *site, parent *scope, at addr.ModuleInstance, index int) *scope {
@@ -99,7 +100,7 @@ func (w *walk) enter(sc *scope, n *node) *hcl.EvalContext {
 		case kindResource:
 			return w.resourceValue(sc, sc.node(source))
 		case kindCall:
-			return w.moduleValue(sc, source, &n.inputs.Symbols[i])
+			return w.moduleView(sc, source, &n.inputs.Symbols[i], &sc.cell(source).many.views, plainValue)
 		default:
 			return sc.cell(source).value
 		}
@@ -113,12 +114,7 @@ func (w *walk) resourceValue(sc *scope, n *node) cty.Value {
 		return cty.DynamicVal
 	}
 	c.many.once.Do(func() {
-		c.value = c.many.Collect(func(i int) cty.Value {
-			if v := c.many.values[i]; v != cty.NilVal {
-				return v
-			}
-			return w.phase.absent(n, sc.instance(n, i))
-		})
+		c.value = c.many.Collect(func(i int) cty.Value { return w.instanceValue(sc, n, i) })
 		if n.isMode(addr.Ephemeral) {
 			c.value = c.value.Mark(mark.Ephemeral)
 		}
@@ -126,9 +122,18 @@ func (w *walk) resourceValue(sc *scope, n *node) cty.Value {
 	return c.value
 }
 
-// moduleValue builds a call's value from just the outputs that a symbol names,
+func (w *walk) instanceValue(sc *scope, n *node, i int) cty.Value {
+	if v := sc.cell(n.block).many.values[i]; v != cty.NilVal {
+		return v
+	}
+	return w.phase.absent(n, sc.instance(n, i))
+}
+
+func plainValue(sc *scope, b *block) cty.Value { return sc.cell(b).value }
+
+// moduleView builds a call's value from just the outputs that a symbol names,
 // since the others may not be known yet: two modules may feed each other.
-func (w *walk) moduleValue(sc *scope, b *block, s *lang.Symbol) cty.Value {
+func (w *walk) moduleView(sc *scope, b *block, s *lang.Symbol, views *sync.Map, output func(*scope, *block) cty.Value) cty.Value {
 	c, child := sc.cell(b), sc.site.children[b.call.Name].code
 	if w.validating || !w.active(c) {
 		return cty.DynamicVal
@@ -139,14 +144,14 @@ func (w *walk) moduleValue(sc *scope, b *block, s *lang.Symbol) cty.Value {
 	} else {
 		key = strings.Join(names, " ")
 	}
-	view, _ := c.many.views.LoadOrStore(key, sync.OnceValue(func() cty.Value {
+	view, _ := views.LoadOrStore(key, sync.OnceValue(func() cty.Value {
 		if names == nil {
 			names = slices.Collect(maps.Keys(child.outputs))
 		}
 		return c.many.Collect(func(i int) cty.Value {
 			outputs := make(map[string]cty.Value, len(names))
 			for _, name := range names {
-				outputs[name] = c.many.children[i].cell(child.outputs[name]).value
+				outputs[name] = output(c.many.children[i], child.outputs[name])
 			}
 			return cty.ObjectVal(outputs)
 		})

@@ -112,7 +112,7 @@ func (w *write) planAgain() hcl.Diagnostics {
 	if err := errors.Join(errs...); err != nil {
 		return in.fail("Change differs from the plan", "%s\n\nThis change was not made. Something that it reads, such as a file, has changed since the plan, or the provider %s plans inconsistently. Plan again.", err, in.provider.Provider.Short())
 	}
-	return nil
+	return w.reviewAgain()
 }
 
 func (w *write) run(job *graph.Job) hcl.Diagnostics {
@@ -149,9 +149,13 @@ func (w *write) run(job *graph.Job) hcl.Diagnostics {
 		if diags = append(diags, more...); op != nil {
 			op.end(result.marked, diags)
 		}
-		if w.report(job, diags) {
-			w.report(job, in.publish(result.marked))
+		if !w.report(job, diags) {
+			return
 		}
+		if w.reviewed {
+			w.learn(in.addr.Instance, result.marked)
+		}
+		w.report(job, in.publish(result.marked))
 	})
 	return nil
 }

@@ -36,7 +36,7 @@ func (p *planner) remove(t *tracked) hcl.Diagnostics {
 		return nil
 	}
 	if cause := p.providerWait(t.provider()); cause != nil {
-		p.postponeDelete(t.addr, cause.cause)
+		p.postponeDelete(t.addr, cause.origin, cause.cause)
 		p.holdBack(t)
 		return nil
 	}
@@ -77,6 +77,9 @@ func (p *planner) refreshUnlessForgotten(r *remote, t *tracked) hcl.Diagnostics 
 
 // forgets reports whether removing an object leaves the real one in place.
 func (p *planner) forgets(t *tracked) bool {
+	if p.adjustments[t.addr.Instance].Forget && t.addr.Deposed == "" {
+		return true
+	}
 	if n := t.block.node; n != nil {
 		return n.resource.Keep
 	}

@@ -53,6 +53,11 @@ func (w *walk) trace(sc *scope, refs []lang.Ref, seen map[*cell]bool, filter fun
 	}
 }
 
+func attributeOf(sc *scope, ref *lang.Ref) plan.Attribute {
+	key, rest := ref.Split()
+	return plan.Attribute{Addr: addr.Instance{Module: sc.addr, Resource: ref.Resource, Key: key}, Path: lang.ValuePath(rest)}
+}
+
 func isUnknown(v cty.Value) bool { return !v.IsWhollyKnown() }
 
 // refsIn lists the references of one expression.
@@ -78,8 +83,7 @@ func (p *planner) relevant() []plan.Attribute {
 		if c := sc.cell(b); !seen[c] {
 			seen[c] = true
 			p.trace(sc, b.inputs.Refs, seen, nil, func(sc *scope, ref *lang.Ref) {
-				index, rest := ref.Split()
-				a := plan.Attribute{Addr: addr.Instance{Module: sc.addr, Resource: ref.Resource, Key: index}, Path: lang.ValuePath(rest)}
+				a := attributeOf(sc, ref)
 				attributes[key{a.Addr, addr.FormatPath(a.Path)}] = a
 			})
 		}

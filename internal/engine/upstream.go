@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"plumb/internal/addr"
@@ -71,11 +72,11 @@ func (p *program) dependsOn(b, a addr.Block) bool {
 // with it depends on. The order of replacements would have a loop otherwise.
 func (p *program) spreadCreateBeforeDestroy() {
 	for _, n := range slices.Backward(p.sorted) {
-		if n.createBeforeDestroy || n.kind == kindResource && n.resource.CreateBeforeDestroy {
-			n.createBeforeDestroy = true
-			for _, dep := range n.deps {
-				dep.createBeforeDestroy = true
-			}
+		if n.kind == kindResource && n.resource.CreateBeforeDestroy {
+			n.orderFrom = n.address
+		}
+		for _, dep := range n.deps {
+			dep.orderFrom = cmp.Or(n.orderFrom, dep.orderFrom)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,8 +17,9 @@ import (
 type wait struct {
 	reason plan.WaitReason
 	cause  string
-	// origin is the block that began the waiting.
-	origin label
+	// origin is the block that began the waiting, and needs what it waits for.
+	origin addr.Target
+	needs  []plan.Attribute
 }
 
 // upstream is the wait of something that depends on what waits.
@@ -25,7 +27,7 @@ func (c *wait) upstream() *wait {
 	if c.reason == plan.WaitUpstream {
 		return c
 	}
-	return &wait{plan.WaitUpstream, "it depends on " + string(c.origin), c.origin}
+	return &wait{reason: plan.WaitUpstream, cause: "it depends on " + c.origin.String(), origin: c.origin}
 }
 
 // inheritedWait passes on the wait of anything that a cell depends on.
@@ -106,11 +108,11 @@ func (p *planner) expand(sc *scope, n *node, ctx *hcl.EvalContext) (lang.Expansi
 		return x, diags
 	}
 	if x.Unknown && c.waits == nil {
-		needs := p.unknowns(sc, n.repeat.Expr)
+		needs, text := p.unknowns(sc, n.repeat.Expr)
 		if !p.Defer {
-			return x, n.repeat.Invalid(ctx, fmt.Sprintf("needs %s, which only an apply can tell. Run without -defer=false, or apply that first with -target.", needs))
+			return x, n.repeat.Invalid(ctx, fmt.Sprintf("needs %s, which only an apply can tell. Run without -defer=false, or apply that first with -target.", text))
 		}
-		c.waits = &wait{plan.WaitExpansion, "its " + n.repeat.Argument() + " needs " + needs, within(sc.addr, n.name)}
+		c.waits = &wait{plan.WaitExpansion, "its " + n.repeat.Argument() + " needs " + text, sc.target(n), needs}
 		p.anyWaiting.Store(true)
 	}
 	// A block that is known to have no instances has nothing to wait for, but
@@ -123,30 +125,29 @@ func (p *planner) expand(sc *scope, n *node, ctx *hcl.EvalContext) (lang.Expansi
 	return x, diags
 }
 
-// unknowns names the values that keep an expression from being known.
-func (p *planner) unknowns(sc *scope, expr hcl.Expression) string {
-	var names []string
+// unknowns lists and names the values that keep an expression from being known.
+func (p *planner) unknowns(sc *scope, expr hcl.Expression) ([]plan.Attribute, string) {
+	found := map[string]plan.Attribute{}
 	p.trace(sc, refsIn(expr), map[*cell]bool{}, isUnknown, func(sc *scope, ref *lang.Ref) {
-		key, rest := ref.Split()
-		name := string(within(sc.addr, ref.Name.String()+key.String()))
-		if len(rest) > 0 {
-			name += "." + addr.FormatPath(lang.ValuePath(rest))
-		}
-		names = append(names, name)
+		a := attributeOf(sc, ref)
+		found[strings.TrimSuffix(a.Addr.String()+"."+addr.FormatPath(a.Path), ".")] = a
 	})
-	slices.Sort(names)
-	if names = slices.Compact(names); len(names) == 0 {
-		return "the result of a function such as timestamp() or uuid()"
+	if len(found) == 0 {
+		return nil, "the result of a function such as timestamp() or uuid()"
 	}
-	return strings.Join(names, ", ")
+	return slices.Collect(inOrder(found, strings.Compare)), strings.Join(slices.Sorted(maps.Keys(found)), ", ")
 }
 
 func (p *planner) postpone(at addr.Target, cause *wait) {
-	p.addWaiting(&plan.Waiting{Addr: at, Reason: cause.reason, Cause: cause.cause})
+	w := &plan.Waiting{Addr: at, Reason: cause.reason, Cause: cause.cause, Needs: cause.needs}
+	if cause.reason == plan.WaitUpstream {
+		w.Behind = &cause.origin
+	}
+	p.addWaiting(w)
 }
 
-func (p *planner) postponeDelete(at addr.Object, cause string) {
-	p.addWaiting(&plan.Waiting{Addr: addr.Target(at.Instance), Reason: plan.WaitUpstream, Cause: cause, Delete: true})
+func (p *planner) postponeDelete(at addr.Object, behind addr.Target, cause string) {
+	p.addWaiting(&plan.Waiting{Addr: addr.Target(at.Instance), Reason: plan.WaitUpstream, Cause: cause, Behind: &behind, Delete: true})
 }
 
 func (p *planner) addWaiting(w *plan.Waiting) {
@@ -169,21 +170,23 @@ func (p *planner) holdDeletes() {
 		return
 	}
 	slices.SortFunc(p.held, func(a, b *tracked) int { return a.addr.Compare(b.addr) })
-	users := map[addr.Block]*tracked{}
-	for _, t := range slices.Backward(p.held) {
+	users := map[addr.Block][]addr.Instance{}
+	for _, t := range p.held {
 		for _, dep := range t.stored.Dependencies {
-			users[dep] = t
-			for _, renamed := range p.moves.Renamed(dep) {
-				users[renamed] = t
+			for _, block := range append([]addr.Block{dep}, p.moves.Renamed(dep)...) {
+				users[block] = append(users[block], t.addr.Instance)
 			}
 		}
 	}
 	p.plan.Changes = slices.DeleteFunc(p.plan.Changes, func(c *plan.Change) bool {
-		user := users[c.Addr.Block()]
-		if c.Action != plan.Delete || user == nil {
+		using := users[c.Addr.Block()]
+		if c.Action.Replaces() {
+			c.StillUsedBy = using
+		}
+		if c.Action != plan.Delete || len(using) == 0 {
 			return false
 		}
-		p.postponeDelete(c.Addr, "its delete waits for "+user.addr.String()+", which may still use it")
+		p.postponeDelete(c.Addr, addr.Target(using[0]), "its delete waits for "+using[0].String()+", which may still use it")
 		return true
 	})
 }

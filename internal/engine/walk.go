@@ -14,6 +14,7 @@ import (
 	"plumb/internal/diag"
 	"plumb/internal/graph"
 	"plumb/internal/lang"
+	"plumb/internal/plan"
 )
 
 // phase is where validate, plan and apply differ. All else is the walk's.
@@ -40,10 +41,13 @@ type walk struct {
 	// validating makes every variable and resource unknown.
 	validating bool
 	// destroying skips the conditions that guard changes.
-	destroying bool
-	applying   bool
-	timestamp  time.Time
-	variables  map[string]Input
+	destroying  bool
+	applying    bool
+	timestamp   time.Time
+	variables   map[string]Input
+	adjustments map[addr.Instance]plan.Adjustment
+	// again is set for a plan's second pass, before which nothing has changed.
+	again bool
 
 	root       *scope
 	scopes     [][]*scope // by site

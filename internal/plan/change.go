@@ -71,6 +71,10 @@ type Change struct {
 	ReplacePaths                  []cty.Path
 	Private                       []byte
 	Import                        *Import
+	// TriggeredBy is the change that set off replace_triggered_by.
+	TriggeredBy *addr.Instance
+	// StillUsedBy lists the waiting instances that use the object being replaced.
+	StillUsedBy []addr.Instance
 }
 
 // Import is how an object that is not in the stored state was found.

@@ -49,6 +49,9 @@ type Plan struct {
 	Invocations []*Invocation
 	Waiting     []*Waiting
 	Checks      []state.CheckResult
+	Findings    []Finding
+	Adjustments []*Adjustment
+	Skips       []Skip
 	// Errored marks a plan that stopped early. It can be shown but not applied.
 	Errored bool
 }
@@ -106,6 +109,10 @@ type Waiting struct {
 	Reason WaitReason
 	// Cause says in a few words what it waits for.
 	Cause string
+	// Needs has the unknown values that it waits for; Behind, the waiting block
+	// that it depends on. Either may be absent.
+	Needs  []Attribute
+	Behind *addr.Target
 	// Delete is set when it is the delete of one object that waits.
 	Delete bool
 }

@@ -1,0 +1,142 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/addr"
+	"plumb/internal/lang"
+	"plumb/internal/review"
+)
+
+// tracer finds what values are computed from. It evaluates cells a second
+// time, on demand, with a mark on each resource attribute and root variable,
+// and lets the language carry the marks as it carries sensitivity.
+type tracer struct {
+	*walk
+	contexts, values, repetitions sync.Map // *cell -> func() T
+}
+
+func memoized[T any](m *sync.Map, c *cell, compute func() T) T {
+	f, ok := m.Load(c)
+	if !ok {
+		f, _ = m.LoadOrStore(c, sync.OnceValue(compute))
+	}
+	return f.(func() T)()
+}
+
+func (t *tracer) context(sc *scope, b *block) *hcl.EvalContext {
+	return memoized(&t.contexts, sc.cell(b), func() *hcl.EvalContext {
+		return b.inputs.Context(t.bases[sc.site.index], func(i int) cty.Value {
+			if source := b.sources[i]; source.kind == kindCall {
+				return t.moduleView(sc, source, &b.inputs.Symbols[i], &sc.cell(source).many.tracedViews, t.value)
+			}
+			return t.value(sc, b.sources[i])
+		})
+	})
+}
+
+func (t *tracer) value(sc *scope, b *block) cty.Value {
+	return memoized(&t.values, sc.cell(b), func() cty.Value {
+		switch b.kind {
+		case kindResource:
+			return t.resource(sc, sc.node(b))
+		case kindVariable:
+			return t.variable(sc, b)
+		default:
+			return t.eval(b.expr, t.context(sc, b), sc.cell(b).value)
+		}
+	})
+}
+
+func (t *tracer) variable(sc *scope, b *block) cty.Value {
+	plain := sc.cell(b).value
+	if sc.parent == nil {
+		return plain.Mark(review.Origin{Variable: b.variable.Name})
+	}
+	if argument := sc.site.argument(b); argument != nil {
+		given := t.eval(argument.expr, t.bind(sc.parent, argument, argument.owner, sc.index), cty.DynamicVal)
+		if v, err := b.variable.Convert(given); err == nil {
+			return v
+		}
+	}
+	return plain
+}
+
+// eval gives up on the few expressions that refuse marked values.
+func (*tracer) eval(expr hcl.Expression, ctx *hcl.EvalContext, otherwise cty.Value) cty.Value {
+	if v, diags := expr.Value(ctx); !diags.HasErrors() {
+		return v
+	}
+	return otherwise
+}
+
+func (t *tracer) resource(sc *scope, n *node) cty.Value {
+	c := sc.cell(n.block)
+	if !t.active(c) {
+		return cty.DynamicVal
+	}
+	return c.many.Collect(func(i int) cty.Value {
+		v, marks := t.instanceValue(sc, n, i).Unmark()
+		if !v.IsKnown() || v.IsNull() {
+			return v
+		}
+		attributes := map[string]cty.Value{}
+		for name := range v.Type().AttributeTypes() {
+			attributes[name] = v.GetAttr(name).Mark(review.Origin{Instance: sc.instance(n, i), Attribute: name})
+		}
+		return cty.ObjectVal(attributes).WithMarks(marks)
+	})
+}
+
+// bind gives b's context for one instance of the block that repeats it.
+func (t *tracer) bind(sc *scope, b, repeated *block, i int) *hcl.EvalContext {
+	ctx, m := t.context(sc, b), sc.cell(repeated).many
+	if m.Kind != addr.KeyString {
+		return m.Bind(ctx, i)
+	}
+	all, key := t.repetition(sc, repeated), m.Key(i).Value()
+	if all.Type().IsSetType() {
+		key = key.WithSameMarks(all)
+		return lang.BindEach(ctx, key, key)
+	}
+	if value, diags := hcl.Index(all, key, nil); !diags.HasErrors() && all.IsKnown() {
+		return lang.BindEach(ctx, key, value)
+	}
+	return m.Bind(ctx, i)
+}
+
+func (t *tracer) repetition(sc *scope, b *block) cty.Value {
+	return memoized(&t.repetitions, sc.cell(b), func() cty.Value { return t.eval(b.repeat.Expr, t.context(sc, b), cty.DynamicVal) })
+}
+
+// originsAt collects the marks on the way to path, and all below it.
+func originsAt(v cty.Value, path cty.Path) []review.Origin {
+	marks := cty.ValueMarks{}
+	for _, step := range path {
+		plain, own := v.Unmark()
+		next, err := step.Apply(plain)
+		if err != nil || plain.Type().IsSetType() {
+			break
+		}
+		maps.Copy(marks, own)
+		v = next
+	}
+	_, below := v.UnmarkDeep()
+	maps.Copy(marks, below)
+	var origins []review.Origin
+	for m := range marks {
+		if origin, ok := m.(review.Origin); ok {
+			origins = append(origins, origin)
+		}
+	}
+	slices.SortFunc(origins, func(a, b review.Origin) int {
+		return cmp.Or(cmp.Compare(a.Variable, b.Variable), a.Instance.Compare(b.Instance), cmp.Compare(a.Attribute, b.Attribute))
+	})
+	return origins
+}

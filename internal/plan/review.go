@@ -1,0 +1,57 @@
+package plan
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/addr"
+)
+
+// Severity is how much a finding weighs.
+type Severity uint8
+
+// The severities.
+const (
+	// Note tells of something that needs no action.
+	Note Severity = iota
+	// Doubt is probably a fault, but may be harmless.
+	Doubt
+	// Unapplied is a certain difference from the configuration that the plan
+	// does not remove. It counts as a change.
+	Unapplied
+	// Refusal stops the plan, since the apply would fail.
+	Refusal
+)
+
+// Finding is what one rule says about one object. Its text holds no secret.
+type Finding struct {
+	Rule     string
+	Addr     addr.Instance
+	Severity Severity
+	Summary  string
+	Detail   string
+	At       *hcl.Range
+}
+
+// Skip passes over one rule, everywhere or for what a target holds.
+type Skip struct {
+	Rule   string
+	Target *addr.Target
+}
+
+// Adjustment is how review changes the planning of one object. Apply plans
+// each change again, so adjustments travel in the plan.
+type Adjustment struct {
+	Addr addr.Instance
+	// Keep has, by top-level argument, entries that an update is to leave in
+	// place. They are merged into the configured list, set or map.
+	Keep map[string]cty.Value
+	// Ignore adds to ignore_changes.
+	Ignore []cty.Path
+	// Replace is as -replace.
+	Replace bool
+	// Forget turns a delete into leaving the state.
+	Forget bool
+	// ImportID turns a create into the import of what already exists.
+	ImportID string
+}
