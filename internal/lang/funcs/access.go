@@ -8,9 +8,6 @@ import (
 	"github.com/zclconf/go-cty/cty/gocty"
 )
 
-// The functions here are called once for each instance on a collection of all instances,
-// so they avoid reading the whole of it.
-
 const mustNotBeNull = "it must not be null"
 
 var lengthFunc = raw(func(args []cty.Value) (cty.Value, error) {
@@ -30,32 +27,21 @@ var lengthFunc = raw(func(args []cty.Value) (cty.Value, error) {
 	return refuse(0, "only a string, a collection, a tuple or an object has a length")
 }, param("value", cty.DynamicPseudoType))
 
-var elementFunc = raw(func(args []cty.Value) (cty.Value, error) {
-	list, listMarks := args[0].Unmark()
-	index, indexMarks := args[1].Unmark()
-	ordered := list.Type().IsListType() || list.Type().IsTupleType()
-	var i int
-	if !ordered || !present(list) || !present(index) || list.LengthInt() == 0 || gocty.FromCtyValue(index, &i) != nil {
-		return stdlib.ElementFunc.Call(args)
-	}
-	n := list.LengthInt()
-	return list.Index(cty.NumberIntVal(int64((i%n+n)%n))).WithMarks(listMarks, indexMarks), nil
-}, stdlib.ElementFunc.Params()...)
-
 var lookupFunc = func() builtin {
 	b := raw(lookup, param("inputMap", cty.DynamicPseudoType), param("key", cty.String))
 	b.variadic = new(param("default", cty.DynamicPseudoType))
 	return b
 }()
 
+// lookup is called once for each instance on maps of all instances, so it reads only what it returns.
 func lookup(args []cty.Value) (cty.Value, error) {
 	m, mapMarks := args[0].Unmark()
 	key, keyMarks := args[1].Unmark()
 	switch {
 	case m.IsNull():
 		return refuse(0, mustNotBeNull)
-	case m.Type() == cty.DynamicPseudoType:
-		return cty.DynamicVal.WithMarks(mapMarks, keyMarks), nil
+	case untyped(m):
+		return cty.DynamicVal, nil
 	case key.IsNull():
 		return refuse(1, mustNotBeNull)
 	case len(args) > 3:
@@ -67,39 +53,47 @@ func lookup(args []cty.Value) (cty.Value, error) {
 	if err != nil {
 		return cty.NilVal, err
 	}
-	// As in the peers, an unknown value anywhere in the map makes the result unknown.
-	if !key.IsKnown() || !m.IsWhollyKnown() {
-		found = cty.UnknownVal(found.Type())
-	}
 	return found.WithMarks(mapMarks, keyMarks), nil
 }
 
 // lookupIn returns the element of m at key, or else the fallback if there is one.
 func lookupIn(m, key cty.Value, fallback []cty.Value) (cty.Value, error) {
-	if ty := m.Type(); ty.IsObjectType() {
-		switch {
-		case !key.IsKnown():
-			return cty.DynamicVal, nil
-		case ty.HasAttribute(key.AsString()):
-			return m.GetAttr(key.AsString()), nil
-		}
-	} else {
-		for i := range fallback {
-			var err error
-			if fallback[i], err = convertTo(fallback[i], ty.ElementType()); err != nil {
-				return refuse(2, "it must have the type of the map's elements")
-			}
-		}
-		has := m.HasIndex(key)
-		switch {
-		case has.RawEquals(cty.True):
-			return m.Index(key), nil
-		case !has.IsKnown() || len(fallback) == 0 && !m.IsWhollyKnown():
-			return cty.UnknownVal(ty.ElementType()), nil
+	ty := m.Type()
+	if ty.IsMapType() && len(fallback) > 0 {
+		var err error
+		if fallback[0], err = convertTo(fallback[0], ty.ElementType()); err != nil {
+			return refuse(2, "it must have the type of the map's elements")
 		}
 	}
-	if len(fallback) == 0 {
+	switch {
+	case ty.IsMapType() && (!m.IsKnown() || !key.IsKnown()):
+		return cty.UnknownVal(ty.ElementType()), nil
+	case ty.IsMapType() && m.HasIndex(key).True():
+		return m.Index(key), nil
+	case !key.IsKnown():
+		return cty.DynamicVal, nil
+	case ty.IsObjectType() && ty.HasAttribute(key.AsString()):
+		return m.GetAttr(key.AsString()), nil
+	case len(fallback) == 0:
 		return cty.NilVal, blame(1, fmt.Errorf("there is no element %q, and no default was given", key.AsString()))
+	case !m.IsKnown():
+		return cty.UnknownVal(fallback[0].Type()), nil
 	}
 	return fallback[0], nil
+}
+
+// checkContains refuses to look for null, as the peers do. cty's answer would be unknown even in apply.
+func checkContains(args []cty.Value) error {
+	if args[1].IsNull() && !untyped(args[0]) {
+		return refusal{1, mustNotBeNull}
+	}
+	return nil
+}
+
+// checkSignum refuses what the peers refuse and cty no longer does.
+func checkSignum(args []cty.Value) error {
+	if n, ok := peek(args[0], cty.Number); ok && gocty.FromCtyValue(n, new(int64)) != nil {
+		return refusal{0, "it must be a whole number that fits in 64 bits"}
+	}
+	return nil
 }

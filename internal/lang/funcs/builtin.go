@@ -74,7 +74,7 @@ func (b builtin) param(i int) function.Parameter {
 	return *b.variadic
 }
 
-// limited makes check see the arguments first, so that it can refuse an absurd result before it is built.
+// limited lets check refuse the arguments first, above all before an absurd result is built.
 func (b builtin) limited(check func(args []cty.Value) error) builtin {
 	call := b.call
 	b.call = func(args []cty.Value) (cty.Value, error) {
@@ -82,6 +82,20 @@ func (b builtin) limited(check func(args []cty.Value) error) builtin {
 			return cty.NilVal, err
 		}
 		return call(args)
+	}
+	return b
+}
+
+// unrefined makes a function promise nothing about an unknown result, not even that it is not null.
+// Where the peers promise nothing, a plan would otherwise know more than theirs.
+func (b builtin) unrefined() builtin {
+	call := b.call
+	b.call = func(args []cty.Value) (cty.Value, error) {
+		result, err := call(args)
+		if err == nil && !result.IsKnown() {
+			result = cty.UnknownVal(result.Type()).WithSameMarks(result)
+		}
+		return result, err
 	}
 	return b
 }
@@ -97,6 +111,9 @@ func (b builtin) postponed() builtin {
 
 // present reports whether there is a value to look at.
 func present(v cty.Value) bool { return v.IsKnown() && !v.IsNull() }
+
+// untyped reports whether not even the type of v is known.
+func untyped(v cty.Value) bool { return !v.IsKnown() && v.Type() == cty.DynamicPseudoType }
 
 func isSequence(ty cty.Type) bool { return ty.IsListType() || ty.IsSetType() || ty.IsTupleType() }
 

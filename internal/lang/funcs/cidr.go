@@ -84,6 +84,9 @@ var cidrSubnetsFunc = variadic(cty.List(cty.String), func(args []cty.Value) (cty
 		return cty.NilVal, err
 	}
 	ones, bits := network.Mask.Size()
+	if len(args) > 1 && (network.IP.IsUnspecified() || bits > 32 && network.IP.To4() != nil) {
+		return refuse(0, "a network at address zero, or of IPv4 mapped into IPv6, can be divided only by cidrsubnet")
+	}
 	var subnets []cty.Value
 	var last *net.IPNet
 	for i := 1; i < len(args); i++ {

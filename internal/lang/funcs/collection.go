@@ -38,9 +38,9 @@ var coalesceFunc = from(function.New(&function.Spec{
 		Name: "vals", Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true,
 	},
 	Type: func(args []cty.Value) (cty.Type, error) {
-		types := make([]cty.Type, len(args))
-		for i, arg := range args {
-			types[i] = arg.Type()
+		var types []cty.Type
+		for _, arg := range onePerType(args) {
+			types = append(types, arg.Type())
 		}
 		ty, _ := convert.UnifyUnsafe(types)
 		if ty == cty.NilType {

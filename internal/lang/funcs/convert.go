@@ -14,12 +14,11 @@ import (
 // toFunc defines tostring, tolist and their like.
 func toFunc(want cty.Type) builtin {
 	return raw(func(args []cty.Value) (cty.Value, error) {
-		v, marks := args[0].UnmarkDeep()
-		result, err := convertTo(v, want)
-		if err != nil {
-			return cty.NilVal, blame(0, err)
+		result, err := convertTo(args[0], want)
+		if err == nil && !args[0].IsKnown() { // the peers forget what they knew of it
+			result = cty.UnknownVal(want).WithSameMarks(args[0])
 		}
-		return result.WithMarks(marks), nil
+		return result, blame(0, err)
 	}, param("v", cty.DynamicPseudoType))
 }
 
@@ -46,6 +45,9 @@ var convertFunc = from(function.New(&function.Spec{
 	Type: function.StaticReturnType(cty.DynamicPseudoType),
 	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 		v, want := args[0], args[1].EncapsulatedValue().(*constraint)
+		if !v.IsKnown() {
+			return cty.UnknownVal(want.ty.WithoutOptionalAttributesDeep()), nil
+		}
 		if want.defaults != nil {
 			v = want.defaults.Apply(v)
 		}
@@ -77,14 +79,16 @@ func convertTo(v cty.Value, want cty.Type) (cty.Value, error) {
 // collect converts the elements of v one by one, to the type that a sample of them is given.
 // It gives up on whatever is not plain, errors included.
 func collect(v cty.Value, want cty.Type) (cty.Value, bool) {
-	var keys, elems, sample []cty.Value
+	var keys, elems []cty.Value
 	for key, elem := range v.Elements() {
 		keys, elems = append(keys, key), append(elems, elem)
-		if !slices.ContainsFunc(sample, func(s cty.Value) bool { return s.Type().Equals(elem.Type()) }) {
-			sample = append(sample, elem)
-		}
 	}
-	converted, err := convert.Convert(cty.TupleVal(sample), cty.List(want.ElementType()))
+	sample := onePerType(elems)
+	small := cty.TupleVal(sample)
+	if want.IsMapType() {
+		small = cty.ObjectVal(byKey(keys, sample))
+	}
+	converted, err := convert.Convert(small, want)
 	if err != nil {
 		return cty.NilVal, false
 	}
@@ -108,9 +112,24 @@ func collect(v cty.Value, want cty.Type) (cty.Value, bool) {
 	case want.IsSetType():
 		return cty.SetVal(elems), true
 	}
-	byKey := make(map[string]cty.Value, len(elems))
-	for i, key := range keys {
-		byKey[key.AsString()] = elems[i]
+	return cty.MapVal(byKey(keys, elems)), true
+}
+
+func byKey(keys, values []cty.Value) map[string]cty.Value {
+	m := make(map[string]cty.Value, len(values))
+	for i, v := range values {
+		m[keys[i].AsString()] = v
 	}
-	return cty.MapVal(byKey), true
+	return m
+}
+
+// onePerType returns the first of the values of each type.
+func onePerType(values []cty.Value) []cty.Value {
+	var firsts []cty.Value
+	for _, v := range values {
+		if !slices.ContainsFunc(firsts, func(first cty.Value) bool { return first.Type().Equals(v.Type()) }) {
+			firsts = append(firsts, v)
+		}
+	}
+	return firsts
 }

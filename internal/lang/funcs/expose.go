@@ -89,10 +89,7 @@ func (b builtin) run(given []cty.Value) (result cty.Value, err error) {
 	}()
 	args := make([]cty.Value, len(given))
 	for i, arg := range given {
-		if args[i], err = convertTo(arg, b.param(i).Type); err == nil {
-			err = checkNumber(args[i])
-		}
-		if err != nil {
+		if args[i], err = accept(arg, b.param(i).Type); err != nil {
 			return cty.NilVal, blame(i, err)
 		}
 	}
@@ -100,6 +97,18 @@ func (b builtin) run(given []cty.Value) (result cty.Value, err error) {
 		return cty.NilVal, err
 	}
 	return result, checkNumber(result)
+}
+
+// accept converts an argument, which may be a number before or only after that.
+func accept(arg cty.Value, ty cty.Type) (cty.Value, error) {
+	if err := checkNumber(arg); err != nil {
+		return cty.NilVal, err
+	}
+	converted, err := convertTo(arg, ty)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	return converted, checkNumber(converted)
 }
 
 // A refusal is an error whose text holds nothing of any secret argument, so it is always shown.

@@ -88,6 +88,8 @@ var fileExistsFunc = strict(cty.Bool, func(args []cty.Value) (cty.Value, error) 
 	return cty.True, nil
 }, param("path", cty.String))
 
+// fileSetFunc reads patterns as OpenTofu does. Terraform's * misses some names that are not ASCII,
+// and to do likewise would delete the objects that OpenTofu made for them.
 var fileSetFunc = strict(cty.Set(cty.String), func(args []cty.Value) (cty.Value, error) {
 	dir := filepath.Clean(args[0].AsString())
 	matches, err := doublestar.FilepathGlob(filepath.Join(dir, args[1].AsString()))

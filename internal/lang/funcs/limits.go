@@ -30,6 +30,8 @@ var (
 	errTooLong = tooMuch("the text would be longer than the limit of %d MiB", maxText>>20)
 	errTooMany = tooMuch("the result would hold more than the limit of %d values", maxValues)
 	errTooDeep = tooMuch("the document is nested deeper than the limit of %d levels", maxNesting)
+
+	errIncludedTooDeep = tooMuch("a template includes itself or others more than %d levels deep", maxTemplateDepth)
 )
 
 func checkText(size int) error {
@@ -75,7 +77,7 @@ func elementsIn(v cty.Value) int {
 	return 0
 }
 
-// checkNumber refuses a number such as 1e999999999, which takes hours to write out.
+// checkNumber refuses a number such as 1e99999999, which takes too long to write out.
 func checkNumber(v cty.Value) error {
 	const maxExponent = maxDigits * 3322 / 1000 // in bits
 	if n, ok := peek(v, cty.Number); ok {

@@ -16,31 +16,35 @@ import (
 // BuiltinProvider returns the functions of the built-in terraform provider, by their bare names.
 // Unlike those of Table, they are plain cty functions.
 func BuiltinProvider() map[string]function.Function {
-	define := func(result cty.Type, call implementation, p function.Parameter) function.Function {
-		spec := strictSpec(result, call, p)
-		spec.RefineResult = nil // a provider promises nothing about a result that is not known
-		return function.New(spec)
-	}
-	value := function.Parameter{Name: "value", Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true}
+	value := function.Parameter{Name: "value", Type: cty.DynamicPseudoType, AllowUnknown: true, AllowDynamicType: true}
 	return map[string]function.Function{
-		"decode_tfvars": define(cty.DynamicPseudoType, decodeTfvars, param("src", cty.String)),
-		"encode_expr":   define(cty.String, encodeExpr, value),
-		"encode_tfvars": define(cty.String, encodeTfvars, value),
+		"decode_tfvars": function.New(strictSpec(cty.DynamicPseudoType, decodeTfvars, param("src", cty.String))),
+		"encode_expr":   function.New(strictSpec(cty.String, encodeExpr, value)),
+		"encode_tfvars": function.New(strictSpec(cty.String, encodeTfvars, value)),
 	}
 }
 
 func encodeExpr(args []cty.Value) (cty.Value, error) {
-	if !args[0].IsWhollyKnown() {
-		return cty.UnknownVal(cty.String), nil
+	v, opening := args[0], ""
+	switch ty := v.Type(); {
+	case v.IsWhollyKnown():
+		return cty.StringVal(string(hclwrite.TokensForValue(v).Bytes())), nil
+	case v.Range().CouldBeNull():
+	case ty == cty.String:
+		opening = `"`
+	case isMapping(ty):
+		opening = "{"
+	case isSequence(ty):
+		opening = "["
 	}
-	return cty.StringVal(string(hclwrite.TokensForValue(args[0]).Bytes())), nil
+	return cty.UnknownVal(cty.String).Refine().StringPrefixFull(opening).NewValue(), nil
 }
 
 func encodeTfvars(args []cty.Value) (cty.Value, error) {
 	switch v := args[0]; {
 	case !v.IsWhollyKnown():
 		return cty.UnknownVal(cty.String), nil
-	case v.IsNull() || !isMapping(v.Type()):
+	case !isMapping(v.Type()):
 		return cty.NilVal, function.NewArgErrorf(0, "it must be an object with an attribute for each variable")
 	}
 	file := hclwrite.NewEmptyFile()

@@ -2,6 +2,7 @@ package funcs
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -42,8 +43,8 @@ type rendering struct {
 	functions *hcl.EvalContext
 	depth     int
 	included  int
-	// exceeded is the limit that was passed. It ends every open template at once: otherwise one
-	// that includes itself twice, or under try, would come back to the limit 2^depth times.
+	// exceeded is a limit that was passed. It ends every open template at once, even under try:
+	// one that includes itself twice would otherwise be rendered 2^maxTemplateDepth times.
 	exceeded error
 }
 
@@ -57,31 +58,47 @@ func newRendering(table map[string]function.Function) *rendering {
 func registerTemplates(table map[string]function.Function, current func() *rendering) {
 	vars := param("vars", cty.DynamicPseudoType)
 	register(table, "templatefile", raw(func(args []cty.Value) (cty.Value, error) {
-		return current().call(args, func(path string) (source, error) {
-			text, err := readText(path)
-			return source{path, text}, err
-		})
+		return current().file(args)
 	}, param("path", cty.String), vars))
 	register(table, "templatestring", raw(func(args []cty.Value) (cty.Value, error) {
-		result, err := current().call(args, func(text string) (source, error) { return source{"template", text}, nil })
-		if err != nil {
-			return cty.NilVal, err
-		}
-		if result, err = convertTo(result, cty.String); err != nil || result.IsNull() {
-			return refuse(0, "its result must be a string")
-		}
-		return result.RefineNotNull(), nil
+		return current().text(args)
 	}, param("template", cty.String), vars))
+}
+
+func (r *rendering) file(args []cty.Value) (cty.Value, error) {
+	if !args[0].IsNull() && untyped(args[1]) {
+		return cty.DynamicVal, nil
+	}
+	return r.call(args, func(path string) (source, error) {
+		text, err := readText(path)
+		return source{path, text}, err
+	})
+}
+
+func (r *rendering) text(args []cty.Value) (cty.Value, error) {
+	switch vars := args[1]; {
+	case untyped(vars):
+		return vars, nil
+	case !vars.IsKnown():
+		return cty.UnknownVal(cty.String).RefineNotNull().WithSameMarks(vars), nil
+	}
+	result, err := r.call(args, func(text string) (source, error) { return source{"template", text}, nil })
+	if err != nil {
+		return cty.NilVal, err
+	}
+	// Terraform returns a string or fails. OpenTofu lets a lone interpolation return anything.
+	if text, err := convertTo(result, cty.String); err == nil && !text.IsNull() {
+		return text.RefineNotNull(), nil
+	}
+	return result, nil
 }
 
 func (r *rendering) call(args []cty.Value, load func(string) (source, error)) (cty.Value, error) {
 	if err := r.admit(args[1]); err != nil {
 		return cty.NilVal, err
 	}
-	for i, arg := range args {
-		if arg.IsNull() {
-			return refuse(i, mustNotBeNull)
-		}
+	if i := slices.IndexFunc(args, cty.Value.IsNull); i >= 0 {
+		return refuse(i, mustNotBeNull)
 	}
 	which, whichMarks := args[0].Unmark()
 	vars, varMarks := args[1].UnmarkDeep()
@@ -119,10 +136,12 @@ func (r *rendering) admit(vars cty.Value) error {
 	}
 	r.included++
 	switch {
-	case r.depth >= maxTemplateDepth:
-		r.exceeded = tooMuch("templates include each other more than %d deep; does one include itself without end?", maxTemplateDepth)
 	case r.included > maxIncludes:
-		r.exceeded = tooMuch("the template includes others more than %d times", maxIncludes)
+		r.exceeded = tooMuch("the template includes itself or others more than %d times", maxIncludes)
+	case r.depth >= maxTemplateDepth:
+		// This need not end the rendering: HCL evaluates the untaken branch
+		// of a condition too, so a template that ends its recursion with one gets here.
+		return errIncludedTooDeep
 	default:
 		r.exceeded = checkSize(vars)
 	}
@@ -157,6 +176,9 @@ func (r *rendering) render(t *template, ctx *hcl.EvalContext) (cty.Value, hcl.Di
 // even when the variables are secret, which they often are.
 func templateError(diags hcl.Diagnostics, args []cty.Value) error {
 	d := diags[0]
+	if strings.Contains(d.Detail, errIncludedTooDeep.Error()) {
+		return errIncludedTooDeep // once, and not once for each level
+	}
 	if holdsSecret(args[1]) && !holdsSecret(args[0]) {
 		return refusal{wholeCall, fmt.Sprintf("%s: %s; %s", d.Subject, d.Summary, withheld)}
 	}
