@@ -59,7 +59,9 @@ func BenchmarkWholeCollections(b *testing.B) {
 	for _, src := range wholeCollections {
 		b.Run(src, func(b *testing.B) {
 			for b.Loop() {
-				s.eval(b, src)
+				if _, diags := s.eval(b, src); diags.HasErrors() {
+					b.Fatal(diags)
+				}
 			}
 		})
 	}
