@@ -59,6 +59,8 @@ func TestLineageIsStoredBeforeTheFirstChange(t *testing.T) {
 	if got := stored(fs, stateFile).Lineage; got != lineage || got == "" {
 		t.Errorf("the lineage was %q and is %q", lineage, got)
 	}
+	wantText(t, Diagnostics(s.Check(prior)).Error(), "Saved plan is stale")
+	prior.Lineage = "another"
 	wantText(t, Diagnostics(s.Check(prior)).Error(), "Saved plan is for another state")
 }
 
