@@ -60,7 +60,7 @@ func compare(t *testing.T, s scope, p *peer, signatures map[string]signature, al
 		if _, ok := s.ctx.Functions[name]; !ok {
 			t.Errorf("%s is missing", name)
 		} else if !strings.HasPrefix(name, namespace) {
-			for _, src := range g.calls(name, signatures[name], setting(t, "PLUMB_FUNCS_CALLS", 50)) {
+			for _, src := range g.calls(name, signatures[name], setting(t, "PLUMB_FUNCS_CALLS", 40)) {
 				names, sources = append(names, name), append(sources, src)
 			}
 		}

@@ -15,7 +15,7 @@ import (
 
 // These limits are stated in docs/limits.md.
 const (
-	maxText          = 128 << 20 // bytes in a string that a function reads or inflates
+	maxText          = 64 << 20  // bytes in a string that a function reads or inflates
 	maxValues        = 2_000_000 // values in a result that can outgrow the arguments
 	maxNesting       = 1000      // levels in a JSON or YAML document
 	maxDigits        = 10_000    // decimal places between a number's first digit and its point

@@ -116,7 +116,7 @@ func plausible(t *testing.T) map[string][]pool {
 		"formatdate":       {slices.Concat(words(`YYYY-MM-DD hh:mm:ssZ EEEE,MMMM,D H:mmaa ZZZ ZZZZZ 'at'h''Y YYY x é`), quoted("")), times},
 		"formatlist":       {formats, slices.Concat(textLists, numberLists, texts)},
 		"indent":           {small, texts},
-		"index":            {lists, slices.Concat(keys, small, exprs(`{a = 1} | ["a"]`))},
+		"index":            {slices.Concat(lists, slices.Repeat(exprs(`["b", 1, "a", 0, "c", 1]`), 40)), slices.Concat(keys, small, exprs(`{a = 1} | ["a"]`))},
 		"jsondecode":       {slices.Concat(jsonTexts, exprs(`"[${local.unknown}" | "t ${local.unknown}" | "x: ${local.unknown}"`))},
 		"lookup":           {mappings, keys, slices.Concat(keys, small, exprs(`null | [] | sensitive("d") | local.unknown`))},
 		"matchkeys":        {exprs(`[] | ["x", "y", "z"] | [1, 2, 3] | ["x", sensitive("y")] | ["x", "y"] | ["x", local.unknown]`), exprs(`[] | ["a", "b", "a"] | [1, 2, 3] | ["a", "b"] | ["a", null] | [local.unknown, "b"] | [["a"], ["b"]]`), lists},
