@@ -2,8 +2,10 @@
 package genconfig
 
 import (
+	"regexp"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
@@ -176,15 +178,29 @@ func rebuild(v cty.Value, replace func(key, element cty.Value) cty.Value) cty.Va
 	return cty.ObjectVal(byKey)
 }
 
+// hugeNumber finds JSON numbers that jsonencode would take long to write out.
+var hugeNumber = regexp.MustCompile(`[\[:,]\s*-?[0-9.]+[eE][+-]?[0-9]{4}`)
+
 // literal writes v as an expression. JSON is written with jsonencode only where
 // that gives the same bytes, since a provider may compare them as text.
 func literal(v cty.Value) string {
-	if !v.IsNull() && v.Type() == cty.String && strings.IndexAny(v.AsString(), "{[") == 0 {
+	if !v.IsNull() && v.Type() == cty.String && strings.IndexAny(v.AsString(), "{[") == 0 && !hugeNumber.MatchString(v.AsString()) {
 		if doc, err := stdlib.JSONDecode(v); err == nil {
 			if again, err := stdlib.JSONEncode(doc); err == nil && again.RawEquals(v) {
-				return "jsonencode(" + string(hclwrite.TokensForValue(doc).Bytes()) + ")"
+				return "jsonencode(" + constant(doc) + ")"
 			}
 		}
 	}
-	return string(hclwrite.TokensForValue(v).Bytes())
+	return constant(v)
+}
+
+func constant(v cty.Value) string {
+	tokens := hclwrite.TokensForValue(v)
+	for _, token := range tokens {
+		// hclwrite leaves this key bare, where it would begin a for expression.
+		if token.Type == hclsyntax.TokenIdent && string(token.Bytes) == "for" {
+			token.Bytes = []byte(`"for"`)
+		}
+	}
+	return string(tokens.Bytes())
 }

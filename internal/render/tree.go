@@ -193,7 +193,7 @@ func (p *printer) collection(n *diff.Node, at place) {
 		in.toNull = n.Nested
 		p.attributes(n.Children, in)
 	case diff.Map:
-		in.toNull = n.Nested || n.Action == diff.Change
+		in.toNull = !n.Nested && n.Action == diff.Change
 		p.entries(n, in)
 	default:
 		p.elements(n, in)

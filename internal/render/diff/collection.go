@@ -79,22 +79,14 @@ func (p pair) list() Node {
 	}
 	ids := interner{}
 	a, b := ids.all(before), ids.all(after)
+	if len(a) == len(b) && !reordered(a, b) {
+		return p.parent(List, p.byIndex(before, after, pair.value))
+	}
 	nodes := make([]Node, 0, max(len(a), len(b)))
 	add := func(i, j int) {
 		if c := p.child(indexed(max(i, j)), at(before, i), at(after, j)); !c.empty() {
 			nodes = append(nodes, c.value())
 		}
-	}
-	if len(a) == len(b) && !reordered(a, b) {
-		for i := range a {
-			if usable(before[i]) && usable(after[i]) && !p.alike(before[i], after[i]) {
-				add(i, -1)
-				add(-1, i)
-			} else {
-				add(i, i)
-			}
-		}
-		return p.parent(List, nodes)
 	}
 	i, j := 0, 0
 	for _, m := range append(align(a, b), match{len(a), len(b)}) {
@@ -117,13 +109,13 @@ func (p pair) list() Node {
 	return p.parent(List, nodes)
 }
 
-// alike reports whether one value can be shown as an edit of the other.
-func (p pair) alike(a, b cty.Value) bool {
-	return a.IsMarked() || b.IsMarked() || p.shape(a) == p.shape(b) && (p.shape(a) != Scalar || a.Type() == b.Type())
-}
-
+// reordered reports whether every element of a is still somewhere in b.
 func reordered(a, b []int) bool {
-	return !slices.Equal(a, b) && slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+	b = slices.Sorted(slices.Values(b))
+	return !slices.ContainsFunc(a, func(id int) bool {
+		_, found := slices.BinarySearch(b, id)
+		return !found
+	})
 }
 
 // set lists the old elements, kept or removed, and then the added ones. An

@@ -33,10 +33,10 @@ func Plan(out io.Writer, p *plan.Plan) error {
 	w.outputChanges(p.Outputs)
 	list(w, "action_invocations", p.Invocations, (*writer).invocation)
 	if !isEmpty(p.Prior) {
-		w.key("prior_state").state(p.Prior, p.Schemas)
+		w.key("prior_state").state(p.Prior, p.Schemas, false)
 	}
 	list(w, "relevant_attributes", p.Relevant, (*writer).relevant)
-	list(w, "checks", p.Checks, (*writer).check)
+	w.checks(p.Checks)
 	w.key("timestamp").string(p.Timestamp.UTC().Format(time.RFC3339))
 	w.key("applyable").bool(!p.Errored && p.HasChanges())
 	w.key("complete").bool(p.Complete())
@@ -83,7 +83,7 @@ func (w *writer) plannedValues(p *plan.Plan) {
 			all = append(all, planned{c.Addr.String(), c})
 		}
 	}
-	// Only here does Terraform order addresses as text, with [10] before [2].
+	// Here Terraform orders addresses as text, with [10] before [2].
 	slices.SortFunc(all, func(a, b planned) int { return strings.Compare(a.address, b.address) })
 	w.modules(len(all), func(i int) addr.ModuleInstance { return all[i].Addr.Module }, func(w *writer, i int) {
 		c := all[i]
@@ -163,7 +163,12 @@ func (w *writer) resourceChange(c *plan.Change) {
 		w.optional("generated_config", strings.TrimSuffix(c.Import.Generated, "\n"))
 	}
 	w.present("before_identity", c.BeforeIdentity)
-	w.present("after_identity", c.AfterIdentity)
+	if c.Action == plan.Delete {
+		// Terraform gives a deleted object its identity on both sides.
+		w.present("after_identity", c.BeforeIdentity)
+	} else {
+		w.present("after_identity", c.AfterIdentity)
+	}
 	w.close("}")
 	w.optional("action_reason", string(c.Reason))
 	w.close("}")

@@ -17,7 +17,7 @@ import (
 // State writes s as show -json does. It may be nil.
 func State(out io.Writer, s *state.State, schemas plan.Schemas) error {
 	w := &writer{out: out}
-	w.state(s, schemas)
+	w.state(s, schemas, true)
 	return w.finish()
 }
 
@@ -40,7 +40,7 @@ func Output(out io.Writer, o state.Output) error {
 
 func isEmpty(s *state.State) bool { return s == nil || len(s.Objects) == 0 && len(s.Outputs) == 0 }
 
-func (w *writer) state(s *state.State, schemas plan.Schemas) {
+func (w *writer) state(s *state.State, schemas plan.Schemas, withChecks bool) {
 	w.open("{")
 	w.key("format_version").string("1.0")
 	if !isEmpty(s) {
@@ -54,7 +54,9 @@ func (w *writer) state(s *state.State, schemas plan.Schemas) {
 			w.object(addresses[i], s.Objects[addresses[i]], schemas)
 		})
 		w.close("}")
-		list(w, "checks", s.Checks, (*writer).check)
+		if withChecks {
+			w.checks(s.Checks)
+		}
 	}
 	w.close("}")
 }
@@ -103,6 +105,12 @@ func (w *writer) object(a addr.Object, o *state.Object, schemas plan.Schemas) {
 	w.close("}")
 }
 
+func (w *writer) checks(checks []state.CheckResult) {
+	list(w, "checks", slices.SortedFunc(slices.Values(checks), func(a, b state.CheckResult) int {
+		return strings.Compare(a.Address, b.Address)
+	}), (*writer).check)
+}
+
 func (w *writer) check(c state.CheckResult) {
 	kind := string(c.Kind)
 	if c.Kind == state.CheckOutput {
@@ -124,7 +132,9 @@ func (w *writer) check(c state.CheckResult) {
 	w.key("status").string(string(c.Status))
 	if len(c.Objects) > 0 {
 		w.key("instances").open("[")
-		for _, o := range c.Objects {
+		for _, o := range slices.SortedFunc(slices.Values(c.Objects), func(a, b state.CheckedObject) int {
+			return strings.Compare(a.Address, b.Address)
+		}) {
 			w.checked(o)
 		}
 		w.close("]")
