@@ -171,7 +171,7 @@ func (a *app) approved(mode plan.Mode, earlierRounds int) bool {
 // carryOut applies a plan and stores the result, whatever went wrong. A plan
 // without changes is applied too, for what its refresh found.
 func (a *app) carryOut(e *engine.Engine, p *project, planned *plan.Plan) bool {
-	if a.interrupted() {
+	if a.flush(); a.interrupted() {
 		return false
 	}
 	journal, err := a.session.Begin(planned.Prior)

@@ -63,7 +63,7 @@ func Run(options Options, args []string) (code int) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	a := &app{Options: options, ctx: ctx}
-	a.console.open(cancel)
+	a.openConsole(cancel)
 	watchSignals(func() {
 		cancel(errInterrupted)
 		fmt.Fprint(a.stderr, "\nInterrupt received. Starting nothing new, and waiting for the operations in progress.\n"+

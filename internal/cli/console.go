@@ -31,8 +31,8 @@ type console struct {
 	failed  bool
 }
 
-// open calls broken when stdout can no longer be written.
-func (c *console) open(broken func(error)) {
+// openConsole calls broken when stdout can no longer be written.
+func (c *console) openConsole(broken func(error)) {
 	c.stdout = &stream{to: os.Stdout, failed: broken}
 	c.stderr = &stream{to: os.Stderr, failed: func(error) {}}
 	c.prompter = newPrompter(os.Stdin, c.stdout)

@@ -1,0 +1,128 @@
+//go:build unix
+
+package e2e
+
+import (
+	"io"
+	"strings"
+	"syscall"
+	"testing"
+
+	"plumb/internal/testenv"
+)
+
+// chain has a create that lasts until cloud/go exists, between two quick ones.
+const chain = `
+resource "fake_thing" "first" { name = "first" }
+resource "fake_thing" "slow" {
+  name       = "slow"
+  inject     = "block create=go"
+  depends_on = [fake_thing.first]
+}
+resource "fake_thing" "last" {
+  name       = "last"
+  depends_on = [fake_thing.slow]
+}`
+
+func startChain(p project) *process {
+	p.t.Helper()
+	r := p.start("apply", "-auto-approve")
+	p.awaitCall("^start create fake_thing slow")
+	return r
+}
+
+func TestSignalAwaitsTheCallInFlight(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		t.Run(signal.String(), func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, chain)
+			r := startChain(p)
+			r.signal(signal)
+			p.awaitCall("^end stop")
+			p.write("cloud/go", "")
+			wantResult(t, r.wait(), 1, "Interrupt received", "fake_thing.slow: Creation complete")
+			p.wantStored("first-1", "slow-1")
+			wantResult(t, p.Try(t, "apply", "-auto-approve"), 0, "1 added, 0 changed, 0 destroyed")
+		})
+	}
+}
+
+func TestSecondSignalSavesAndExits(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, chain)
+	r := startChain(p)
+	r.signal(syscall.SIGINT)
+	p.awaitCall("^end stop")
+	r.signal(syscall.SIGINT)
+	wantResult(t, r.wait(), 1, "Interrupted twice")
+	p.wantStored("first-1")
+	wantResult(t, p.Try(t, "plan"), 0, "Creates were interrupted", "\n  fake_thing.slow\n")
+}
+
+func TestClosedOutputStopsAnApply(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, chain+`
+resource "fake_thing" "talker" {
+  name   = "talker"
+  inject = "block create=talk"
+}`)
+	r := startChain(p)
+	p.awaitCall("^start create fake_thing talker")
+	p.check(r.stdout.Close())
+	p.write("cloud/talk", "")
+	p.awaitCall("^end stop")
+	p.write("cloud/go", "")
+	wantResult(t, r.wait(), 1, "Interrupted")
+	p.wantStored("first-1", "slow-1", "talker-1")
+}
+
+func TestInterruptAtThePromptChangesNothing(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, chain)
+	r := p.start("apply")
+	r.awaitOutput("Enter a value:", 1)
+	r.signal(syscall.SIGINT)
+	wantResult(t, r.wait(), 1, "Apply cancelled.")
+	p.wantStored()
+	if ids := p.cloudIDs(); len(ids) > 0 {
+		t.Errorf("%q were created", ids)
+	}
+}
+
+func TestLockTimeoutWaitsForTheHolder(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, chain)
+	holder := startChain(p)
+	wantResult(t, p.Try(t, "plan"), 1, "State is locked")
+	wantResult(t, p.Try(t, "plan", "-lock=false"), 0, "Plan: 2 to add")
+	waiter := p.start("plan", "-lock-timeout=5m")
+	waiter.awaitOutput("Waiting up to 5m0s", 1)
+	p.write("cloud/go", "")
+	wantResult(t, holder.wait(), 0)
+	wantResult(t, waiter.wait(), 0, "No changes.")
+}
+
+// Whoever waits at the approval prompt holds the lock.
+func TestEachToolIsRefusedWhileAnotherHoldsTheLock(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, testenv.Terraform, testenv.Tofu)
+	for _, pair := range [][2]string{
+		{built.plumb, testenv.Terraform}, {built.plumb, testenv.Tofu}, {testenv.Terraform, built.plumb}, {testenv.Tofu, built.plumb},
+	} {
+		holder := newProject(t, `resource "terraform_data" "x" {}`)
+		other := holder
+		holder.Program, other.Program = pair[0], pair[1]
+		r := holder.start("apply", "-no-color")
+		r.awaitOutput("Enter a value:", 1)
+		refused := other.Try(t, "apply", "-auto-approve", "-no-color")
+		wantResult(t, refused, 1, "OperationTypeApply")
+		if strings.Contains(refused.Stdout, "Creating") {
+			t.Fatalf("%s worked under the lock of %s", other.Program, holder.Program)
+		}
+		_, err := io.WriteString(r.stdin, "yes\n")
+		holder.check(err)
+		wantResult(t, r.wait(), 0, "1 added")
+		wantResult(t, other.Try(t, "plan", "-detailed-exitcode"), 0)
+	}
+}
