@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 
 	"plumb/internal/addr"
 	"plumb/internal/cli"
@@ -14,17 +15,19 @@ import (
 // version is set by a release's linker flags.
 var version = "0.1.0-dev"
 
-// ballast counts as live heap but is never touched, so it takes no memory. A
-// small run then ends before the collector has work, and a large one keeps the
-// default pacing, for at most this much more garbage at its peak.
-const ballast = 24 << 20
-
 func main() {
-	heap := make([]byte, ballast)
-	code := cli.Run(cli.Options{
+	postponeFirstCollection()
+	os.Exit(cli.Run(cli.Options{
 		Version:   version,
 		Providers: map[addr.Provider]provider.Source{addr.Builtin: builtin.Source(cli.ReadRemoteState)},
-	}, os.Args[1:])
-	runtime.KeepAlive(heap)
-	os.Exit(code)
+	}, os.Args[1:]))
+}
+
+// postponeFirstCollection lets the heap reach 32 MB, not 4, before any garbage is
+// collected. A small run ends sooner than that. A large one goes on at the usual
+// pace, so its peak is no higher.
+func postponeFirstCollection() {
+	usual := debug.SetGCPercent(800)
+	// The object is garbage at once, so its cleanup follows the first collection.
+	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
