@@ -127,6 +127,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(tt.text)
 	}
 	f.Add(`module.m.provider["example.com/a/b"].c["k"]`)
+	f.Add("\x85")
 	f.Fuzz(func(t *testing.T, text string) {
 		roundTrip(t, text, addr.ParseTarget)
 		roundTrip(t, text, addr.ParseProviderConfig)

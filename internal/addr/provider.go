@@ -2,6 +2,7 @@ package addr
 
 import (
 	"fmt"
+	"strings"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 )
@@ -33,7 +34,7 @@ func ImpliedProvider(name string) Provider {
 
 // ParseProvider reads a source address: [[HOST/]NAMESPACE/]TYPE.
 func ParseProvider(source string) (Provider, error) {
-	p, err := tfaddr.ParseProviderSource(source)
+	p, err := tfaddr.ParseProviderSource(strings.ToValidUTF8(source, "?")) // it lets stray bytes through
 	if err != nil {
 		return Provider{}, fmt.Errorf("%q is not a provider source address: %w", source, err)
 	}

@@ -16,7 +16,7 @@ func requires(entry string) string { return `terraform { required_providers { ` 
 
 func TestStaticChecks(t *testing.T) {
 	tests := []struct{ name, files, want string }{
-		{"mistyped block", `resouce "t" "a" {}`, `Did you mean "resource"?`},
+		{"mistyped block", `resorce "t" "a" {}`, `Did you mean "resource"?`},
 		{"mistyped argument", `variable "v" { defalt = 1 }`, `Did you mean "default"?`},
 		{"labels", `resource "t" {}`, `resource "TYPE" "NAME" { ... }`},
 		{"argument for block", `resource "t" "a" { lifecycle = {} }`, "without the equals sign: lifecycle { ... }"},

@@ -28,8 +28,8 @@ func (d *decoder) fail(at hcl.Range, summary, detail string, args ...any) {
 	d.add(diag.Error(&at, summary, detail, args...))
 }
 
-func (d *decoder) warn(at hcl.Range, summary, detail string, args ...any) {
-	d.add(diag.Warning(&at, summary, detail, args...))
+func (d *decoder) warn(at hcl.Range, summary, detail string) {
+	d.add(diag.Warning(&at, summary, "%s", detail))
 }
 
 // shape lists the arguments and blocks that the language defines in a body.

@@ -210,7 +210,9 @@ func BenchmarkMove(b *testing.B) {
 		for name, tree := range map[string]*config.Tree{"all": load(b, root.String(), ""), "none": load(b, "", "")} {
 			b.Run(fmt.Sprint(name, "/", objects), func(b *testing.B) {
 				for b.Loop() {
-					refactor.Move(tree, s.Clone())
+					if _, diags := refactor.Move(tree, s.Clone()); diags != nil {
+						b.Fatal(diags)
+					}
 				}
 			})
 		}

@@ -15,17 +15,21 @@ type lexer func([]byte, string, hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
 
 // census counts bytes with no regard to strings or comments. Each count is an
 // upper bound, so most input is cleared without being split into tokens twice.
-type census struct{ pieces, openers, operators int }
+type census struct {
+	pieces, openers, operators int
+	hugeNumber                 bool
+}
 
 func takeCensus(src []byte) census {
 	var c census
 	inWord := false
-	for _, b := range src {
+	for i, b := range src {
 		if b|0x20-'a' < 26 || b-'0' < 10 || b == '_' {
 			if !inWord {
 				c.pieces++
 			}
 			inWord = true
+			c.hugeNumber = c.hugeNumber || hugeExponentAt(src, i)
 			continue
 		}
 		inWord = false
@@ -45,14 +49,25 @@ func takeCensus(src []byte) census {
 	return c
 }
 
-func (c census) shallow() bool { return c.openers < maxNesting && c.operators <= maxChain }
+func (c census) harmless() bool {
+	return c.openers < maxNesting && c.operators <= maxChain && !c.hugeNumber
+}
+
+func hugeExponentAt(src []byte, i int) bool {
+	return i > 0 && src[i]|0x20 == 'e' && (src[i-1]-'0' < 10 || src[i-1] == '.') && isHugeExponent(src[i+1:])
+}
+
+func isHugeExponent(text []byte) bool {
+	digits := bytes.TrimLeft(text, "+-0")
+	return len(digits)-len(bytes.TrimLeft(digits, "0123456789")) > maxExponentDigits
+}
 
 func check(src []byte, filename string, start hcl.Pos, lex lexer) hcl.Diagnostics {
 	c := takeCensus(src)
 	if len(src) > MaxBytes || c.pieces > maxPieces {
 		return tooLarge(hcl.Range{Filename: filename, Start: start, End: start})
 	}
-	if c.shallow() {
+	if c.harmless() {
 		return nil
 	}
 	tokens, _ := lex(src, filename, start) // the parser repeats these diagnostics
@@ -87,7 +102,16 @@ func checkTokens(tokens hclsyntax.Tokens) hcl.Diagnostics {
 	open := levels{{closer: hclsyntax.TokenEOF, lines: true}}
 	// outer[i] is the number of operators that lead to level i.
 	outer := make([]int, maxNesting+3)
+	blocks := 0
 	for i, t := range tokens {
+		if t.Type == hclsyntax.TokenOBrace && i > 0 && endsHeader(tokens[i-1].Type) {
+			if blocks++; blocks > maxBlocks {
+				return tooLarge(t.Range)
+			}
+		}
+		if t.Type == hclsyntax.TokenNumberLit && takeCensus(t.Bytes).hugeNumber {
+			return outOfRange(t.Range)
+		}
 		open.step(t, tokens[i+1:])
 		n, top := len(open)-1, open.top()
 		if n > maxNesting {
@@ -103,6 +127,10 @@ func checkTokens(tokens hclsyntax.Tokens) hcl.Diagnostics {
 		}
 	}
 	return nil
+}
+
+func endsHeader(t hclsyntax.TokenType) bool {
+	return t == hclsyntax.TokenIdent || t == hclsyntax.TokenCQuote || t == hclsyntax.TokenComment
 }
 
 func (l *levels) step(t hclsyntax.Token, rest hclsyntax.Tokens) {
@@ -169,6 +197,10 @@ func checkJSON(src []byte, filename string) hcl.Diagnostics {
 			}
 		case ']', '}':
 			closers = bytes.TrimSuffix(closers, []byte{b})
+		case 'e', 'E':
+			if hugeExponentAt(src, i) {
+				return outOfRange(rangeAt(src, filename, i))
+			}
 		case '"':
 			end := stringEnd(src, i)
 			if diags := checkJSONString(src[i:end]); diags != nil {
@@ -214,8 +246,13 @@ func rangeAt(src []byte, filename string, offset int) hcl.Range {
 
 func tooLarge(at hcl.Range) hcl.Diagnostics {
 	return diag.Error(&at, "Input too large",
-		"One file or template may have at most %d MiB, and %d words and punctuation marks. Split it into several.",
-		MaxBytes>>20, maxPieces)
+		"One file or template may have at most %d MiB, %d blocks, and %d words and punctuation marks. Split it into several.",
+		MaxBytes>>20, maxBlocks, maxPieces)
+}
+
+func outOfRange(at hcl.Range) hcl.Diagnostics {
+	return diag.Error(&at, "Number out of range",
+		"An exponent may have at most %d digits. If this is meant as text, put it in quotes.", maxExponentDigits)
 }
 
 func tooDeep(at hcl.Range) hcl.Diagnostics {

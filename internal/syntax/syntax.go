@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -18,12 +19,23 @@ import (
 const (
 	MaxBytes = 32 << 20
 	// maxPieces bounds memory: HCL holds about 100 bytes for each token.
-	maxPieces  = 3_000_000
+	maxPieces = 2_000_000
+	// maxBlocks bounds the depth in a broken file: recovering from an error,
+	// the parser may skip a closing brace and take each block for a nested one.
+	maxBlocks  = 50_000
 	maxNesting = 1000
 	maxChain   = 10_000
+	// maxExponentDigits refuses 1e99999999, which would take hours to print.
+	maxExponentDigits = 4
 	// maxErrors keeps a file that is not HCL at all from flooding the terminal.
 	maxErrors = 50
 )
+
+// Files past largeFile are parsed one at a time, so that the peak of memory
+// does not grow with the number of processors.
+const largeFile = 256 << 10
+
+var parsingLarge sync.Mutex
 
 // ReadFile reads a file, but never more than MaxBytes of it.
 func ReadFile(path string) ([]byte, error) {
@@ -42,6 +54,10 @@ func ReadFile(path string) ([]byte, error) {
 // ParseFile reads src as JSON if filename ends in .json, and else as native
 // syntax. The file and its body are never nil.
 func ParseFile(src []byte, filename string) (*hcl.File, hcl.Diagnostics) {
+	if len(src) > largeFile {
+		parsingLarge.Lock()
+		defer parsingLarge.Unlock()
+	}
 	isJSON := strings.HasSuffix(filename, ".json")
 	var diags hcl.Diagnostics
 	if isJSON {

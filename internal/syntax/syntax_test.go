@@ -32,6 +32,10 @@ func TestLimits(t *testing.T) {
 		{"sum in a for", "a.tf", "a = {\nfor k in [] : k => 1" + strings.Repeat("+\n1", many) + "}", long},
 		{"sums in sums", "a.tf", "a = " + nest("(", "1", strings.Repeat("+1", 500)+")", 40), long},
 		{"splats", "a.tf", "a = b" + strings.Repeat("[*]", many), long},
+		{"exponent", "a.tf", "a = 1.5e-99999999", "Number out of range"},
+		{"JSON exponent", "a.json", `{"a":1E+99999999}`, "Number out of range"},
+		{"hash that looks like one", "a.tf", `a = ["1e99999999", 1e9999]`, ""},
+		{"broken blocks", "a.tf", strings.Repeat("b {\na}\n", maxBlocks+1), large},
 		{"tokens", "a.tf", "a = [" + strings.Repeat("1,", maxPieces/2) + "]", large},
 		{"bytes", "a.tf", strings.Repeat(" ", MaxBytes+1), large},
 
