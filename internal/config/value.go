@@ -8,9 +8,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"plumb/internal/addr"
+	"plumb/internal/value"
 )
 
 var (
@@ -54,7 +54,7 @@ func (v *Variable) conform(given cty.Value) (cty.Value, error) {
 	if v.Defaults != nil {
 		given = v.Defaults.Apply(given)
 	}
-	val, err := convert.Convert(given, v.Type)
+	val, err := value.Convert(given, v.Type)
 	if err == nil {
 		return val, nil
 	}

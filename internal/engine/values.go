@@ -5,7 +5,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"plumb/internal/addr"
 	"plumb/internal/config"
@@ -14,6 +13,7 @@ import (
 	"plumb/internal/lang"
 	"plumb/internal/mark"
 	"plumb/internal/state"
+	"plumb/internal/value"
 )
 
 func (w *walk) variable(sc *scope, n *node) hcl.Diagnostics {
@@ -157,7 +157,7 @@ func outputValue(n *node, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	if o.Defaults != nil && !v.IsNull() {
 		v = o.Defaults.Apply(v)
 	}
-	converted, err := convert.Convert(v, o.Type)
+	converted, err := value.Convert(v, o.Type)
 	if err != nil {
 		return v, diag.Error(n.expr.Range().Ptr(), "Wrong type of value", "The output %q cannot take this value: %s.", o.Name, lang.ConversionProblem(v, o.Type, err))
 	}
@@ -216,7 +216,7 @@ func (w *walk) providerKey(sc *scope, n *node, ctx *hcl.EvalContext) (addr.Key, 
 		}
 		v = sc.parent.cell(n.keyNode.block).many.values[sc.index]
 	}
-	v, err := convert.Convert(v, cty.String)
+	v, err := value.Convert(v, cty.String)
 	if err != nil || v.IsMarked() || !v.IsKnown() || v.IsNull() {
 		return addr.NoKey, diag.Error(n.binding.Key.Range().Ptr(), "Invalid provider key", "A provider's key is a string that is known during plan and is not secret.")
 	}

@@ -3,12 +3,14 @@ package lang
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"plumb/internal/addr"
+	"plumb/internal/diag"
 	"plumb/internal/lang/funcs"
 )
 
@@ -233,9 +235,9 @@ func (c *Compiler) loop(source slot, names []string, body ...slot) level {
 
 func (c *Compiler) call(e *hclsyntax.FunctionCallExpr) (hclsyntax.Expression, level) {
 	n := *e
-	name := builtinName(n.Name)
+	name := strings.TrimPrefix(n.Name, "core::")
 	if advice := funcs.Rewrite(name); advice != "" && !c.guarded {
-		c.Report(removedFunction(e, advice))
+		c.Report(diag.Error(e.Range().Ptr(), "Function no longer exists", "%s", advice))
 	}
 	defer c.guard(name == "try" || name == "can")()
 	args := detach(&n.Args)
@@ -249,7 +251,7 @@ func (c *Compiler) call(e *hclsyntax.FunctionCallExpr) (hclsyntax.Expression, le
 	case varies == invariant:
 		return &n, invariant
 	}
-	return c.narrow(name, &n), varies
+	return c.index(name, &n), varies
 }
 
 func (c *Compiler) object(e *hclsyntax.ObjectConsExpr) (hclsyntax.Expression, level) {

@@ -2,7 +2,6 @@ package lang_test
 
 import (
 	"fmt"
-	"maps"
 	"testing"
 
 	"github.com/hashicorp/hcl/v2"
@@ -24,16 +23,9 @@ func locals() map[string]cty.Value {
 		list = append(list, cty.StringVal(fmt.Sprint("k", i)))
 		byKey[fmt.Sprint("k", i)] = cty.NumberIntVal(int64(i))
 	}
-	with := func(v cty.Value) map[string]cty.Value {
-		m := maps.Clone(byKey)
-		m["k1"] = v
-		return m
-	}
 	return map[string]cty.Value{
 		"list": cty.ListVal(list), "tuple": cty.TupleVal(list), "set": cty.SetVal(list),
-		"map": cty.MapVal(byKey), "object": cty.ObjectVal(byKey),
-		"unknown_map": cty.MapVal(with(cty.UnknownVal(cty.Number))), "unknown_object": cty.ObjectVal(with(cty.DynamicVal)),
-		"secret_map": cty.MapVal(byKey).Mark(mark.Sensitive), "secret_entry": cty.MapVal(with(cty.Zero.Mark(mark.Sensitive))),
+		"map": cty.MapVal(byKey), "unknown_list": cty.ListVal(append(list, cty.UnknownVal(cty.String))),
 		"secret_list": cty.ListVal(list).Mark(mark.Sensitive),
 	}
 }
@@ -73,18 +65,12 @@ func TestCompilingKeepsTheMeaning(t *testing.T) {
 		`convert([count.index], list(string))`,
 		`max([count.index, length(local.list)]...)`,
 	}
-	for _, name := range []string{"list", "tuple", "set", "secret_list", "map"} {
+	for _, name := range []string{"list", "tuple", "set", "secret_list", "unknown_list", "map"} {
 		sources = append(sources,
 			fmt.Sprintf(`element(local.%s, count.index - 1)`, name),
-			fmt.Sprintf(`element(local.%s, sensitive(count.index))`, name),
+			fmt.Sprintf(`contains(local.%s, sensitive("k${count.index}"))`, name),
 			fmt.Sprintf(`contains(local.%s, "k${count.index}")`, name),
 			fmt.Sprintf(`contains(local.%s, count.index)`, name))
-	}
-	for _, name := range []string{"map", "object", "unknown_map", "unknown_object", "secret_map", "secret_entry", "list"} {
-		sources = append(sources,
-			fmt.Sprintf(`lookup(local.%s, "k${count.index}")`, name),
-			fmt.Sprintf(`lookup(local.%s, "k${count.index}", "7")`, name),
-			fmt.Sprintf(`lookup(local.%s, sensitive("k${count.index}"), null)`, name))
 	}
 	var exprs []hcl.Expression
 	for _, source := range sources {

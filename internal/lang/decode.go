@@ -6,11 +6,11 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"plumb/internal/addr"
 	"plumb/internal/diag"
 	"plumb/internal/schema"
+	"plumb/internal/value"
 )
 
 // Eval gives the block's value, of its schema's type, for one instance.
@@ -45,10 +45,7 @@ func Convert(expr hcl.Expression, ctx *hcl.EvalContext, ty cty.Type, name string
 	if diags.HasErrors() {
 		return cty.UnknownVal(ty.WithoutOptionalAttributesDeep()), diags
 	}
-	if ty == cty.DynamicPseudoType {
-		return given, diags
-	}
-	v, err := convert.Convert(given, ty)
+	v, err := value.Convert(given, ty)
 	if err != nil {
 		wrong := diag.Error(expr.Range().Ptr(), "Wrong type of value", "%s cannot take this value: %s.", name, ConversionProblem(given, ty, err))
 		return cty.UnknownVal(ty.WithoutOptionalAttributesDeep()), append(diags, In(expr, ctx, wrong)...)

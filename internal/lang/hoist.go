@@ -22,8 +22,8 @@ type memoEntry struct {
 	value cty.Value
 	diags hcl.Diagnostics
 
-	indexOnce sync.Once
-	index     collectionIndex
+	membersOnce sync.Once
+	members     map[string]bool
 }
 
 var memoType = cty.Capsule("memo", reflect.TypeFor[memo]())

@@ -3,6 +3,8 @@ package funcs
 import (
 	"fmt"
 
+	"plumb/internal/value"
+
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 	"github.com/zclconf/go-cty/cty/gocty"
@@ -61,7 +63,7 @@ func lookupIn(m, key cty.Value, fallback []cty.Value) (cty.Value, error) {
 	ty := m.Type()
 	if ty.IsMapType() && len(fallback) > 0 {
 		var err error
-		if fallback[0], err = convertTo(fallback[0], ty.ElementType()); err != nil {
+		if fallback[0], err = value.Convert(fallback[0], ty.ElementType()); err != nil {
 			return refuse(2, "it must have the type of the map's elements")
 		}
 	}

@@ -3,6 +3,8 @@ package funcs
 import (
 	"slices"
 
+	"plumb/internal/value"
+
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
@@ -13,9 +15,9 @@ import (
 func batched(f function.Function) builtin {
 	b := from(f)
 	b.call = func(args []cty.Value) (cty.Value, error) {
-		for len(args) > fewTypes && alike(args) {
+		for len(args) > value.FewTypes && alike(args) {
 			var results []cty.Value
-			for batch := range slices.Chunk(args, fewTypes) {
+			for batch := range slices.Chunk(args, value.FewTypes) {
 				result, err := f.Call(batch)
 				if err != nil {
 					return cty.NilVal, err
@@ -40,7 +42,7 @@ func alike(values []cty.Value) bool {
 			typed = append(typed, v)
 		}
 	}
-	return len(onePerType(typed)) <= 1
+	return len(value.OnePerType(typed)) <= 1
 }
 
 // setProductFunc turns long tuples into lists first, which cty would do in quadratic time.
@@ -48,8 +50,8 @@ var setProductFunc = builtin{
 	variadic: stdlib.SetProductFunc.VarParam(),
 	call: func(args []cty.Value) (cty.Value, error) {
 		for i, arg := range args {
-			if arg.Type().IsTupleType() && elementsIn(arg) > fewTypes {
-				if list, err := convertTo(arg, anyList); err == nil {
+			if arg.Type().IsTupleType() && elementsIn(arg) > value.FewTypes {
+				if list, err := value.Convert(arg, anyList); err == nil {
 					args[i] = list
 				}
 			}

@@ -4,6 +4,8 @@ import (
 	"math/big"
 	"slices"
 
+	"plumb/internal/value"
+
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
@@ -39,7 +41,7 @@ var coalesceFunc = from(function.New(&function.Spec{
 	},
 	Type: func(args []cty.Value) (cty.Type, error) {
 		var types []cty.Type
-		for _, arg := range onePerType(args) {
+		for _, arg := range value.OnePerType(args) {
 			types = append(types, arg.Type())
 		}
 		ty, _ := convert.UnifyUnsafe(types)
@@ -51,7 +53,7 @@ var coalesceFunc = from(function.New(&function.Spec{
 	RefineResult: notNull,
 	Impl: func(args []cty.Value, ty cty.Type) (cty.Value, error) {
 		for i, arg := range args {
-			v, err := convertTo(arg, ty)
+			v, err := value.Convert(arg, ty)
 			switch {
 			case err != nil:
 				return cty.NilVal, blame(i, err)
@@ -133,11 +135,11 @@ func matchKeys(args []cty.Value, ty cty.Type) (cty.Value, error) {
 	if args[0].LengthInt() != args[1].LengthInt() {
 		return refuse(1, "there must be as many keys as values")
 	}
-	keys, err := convertTo(args[1], keyListType(args))
+	keys, err := value.Convert(args[1], keyListType(args))
 	if err != nil {
 		return cty.NilVal, blame(1, err)
 	}
-	search, err := convertTo(args[2], keyListType(args))
+	search, err := value.Convert(args[2], keyListType(args))
 	switch {
 	case err != nil:
 		return cty.NilVal, blame(2, err)
@@ -205,7 +207,7 @@ var sumFunc = strict(cty.Number, func(args []cty.Value) (cty.Value, error) {
 	}
 	var total *big.Float
 	for _, elem := range list.Elements() {
-		n, err := convertTo(elem, cty.Number)
+		n, err := value.Convert(elem, cty.Number)
 		if err != nil || n.IsNull() {
 			return refuse(0, "every element must be a number")
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"plumb/internal/mark"
+	"plumb/internal/value"
 )
 
 // expose makes b callable from HCL, and keeps secret arguments out of its errors.
@@ -104,7 +105,7 @@ func accept(arg cty.Value, ty cty.Type) (cty.Value, error) {
 	if err := checkNumber(arg); err != nil {
 		return cty.NilVal, err
 	}
-	converted, err := convertTo(arg, ty)
+	converted, err := value.Convert(arg, ty)
 	if err != nil {
 		return cty.NilVal, err
 	}

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"plumb/internal/value"
+
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 )
@@ -97,7 +99,7 @@ func TestLongCollectionsConvertAsInCty(t *testing.T) {
 	for range 5000 {
 		start := rng.IntN(len(elements))
 		kinds := []cty.Value{elements[start], elements[(start+rng.IntN(4))%len(elements)], elements[rng.IntN(len(elements))]}[:1+rng.IntN(3)]
-		items, attrs := make([]cty.Value, fewTypes+1), map[string]cty.Value{}
+		items, attrs := make([]cty.Value, value.FewTypes+1), map[string]cty.Value{}
 		for i := range items {
 			items[i] = kinds[rng.IntN(len(kinds))]
 			attrs[fmt.Sprint(i)] = items[i]
@@ -106,7 +108,7 @@ func TestLongCollectionsConvertAsInCty(t *testing.T) {
 		if want.IsMapType() {
 			v = cty.ObjectVal(attrs)
 		}
-		if ours, theirs := outcome(convertTo, v, want), outcome(convert.Convert, v, want); ours != theirs {
+		if ours, theirs := outcome(value.Convert, v, want), outcome(convert.Convert, v, want); ours != theirs {
 			t.Fatalf("%s to %#v\nours: %.300s\n cty: %.300s", describe(cty.TupleVal(kinds)), want, ours, theirs)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"plumb/internal/syntax"
+	"plumb/internal/value"
 )
 
 // A source is the text of a template, with the name that errors give it.
@@ -87,7 +88,7 @@ func (r *rendering) text(args []cty.Value) (cty.Value, error) {
 		return cty.NilVal, err
 	}
 	// Terraform returns a string or fails. OpenTofu lets a lone interpolation return anything.
-	if text, err := convertTo(result, cty.String); err == nil && !text.IsNull() {
+	if text, err := value.Convert(result, cty.String); err == nil && !text.IsNull() {
 		return text.RefineNotNull(), nil
 	}
 	return result, nil
