@@ -25,7 +25,7 @@ func main() {
 
 // postponeFirstCollection lets the heap reach 32 MB, not 4, before any garbage is
 // collected. A small run ends sooner than that. A large one goes on at the usual
-// pace, so its peak is no higher.
+// pace, which keeps the heap within twice what is live.
 func postponeFirstCollection() {
 	usual := debug.SetGCPercent(800)
 	// The object is garbage at once, so its cleanup follows the first collection.
