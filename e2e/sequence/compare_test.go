@@ -1,0 +1,119 @@
+package sequence
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+type object = map[string]any
+
+// stateJSON is what the comparison reads of a state file.
+type stateJSON struct {
+	Outputs   object
+	Resources []struct {
+		Module, Mode, Type, Name, Provider string
+		Instances                          []json.RawMessage
+	}
+}
+
+// difference describes the first way in which two outcomes differ, or is empty.
+func difference(t *testing.T, want, got outcome) string {
+	if want.Planned != got.Planned {
+		return success("plan", want.Planned, want, got)
+	}
+	if d := firstDifference(planEntries(t, want.Plan), planEntries(t, got.Plan)); d != "" {
+		return d
+	}
+	if want.Applied != got.Applied {
+		return success("apply", want.Applied, want, got)
+	}
+	if d := firstDifference(cloudEntries(want), cloudEntries(got)); d != "" {
+		return d
+	}
+	return firstDifference(stateEntries(t, want.State), stateEntries(t, got.State))
+}
+
+func success(command string, wanted bool, want, got outcome) string {
+	if wanted {
+		return fmt.Sprintf("%s fails, but not in Terraform:\n%s", command, got.Errors)
+	}
+	return fmt.Sprintf("%s succeeds, but not in Terraform:\n%s", command, want.Errors)
+}
+
+func firstDifference(want, got object) string {
+	all := maps.Clone(want)
+	maps.Copy(all, got)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if d := cmp.Diff(want[name], got[name]); d != "" {
+			return fmt.Sprintf("%s differs (-terraform +plumb):\n%s", name, d)
+		}
+	}
+	return ""
+}
+
+func planEntries(t *testing.T, plan planJSON) object {
+	entries := object{}
+	for _, raw := range plan.Resources {
+		entry := decode[object](t, raw)
+		change, _ := entry["change"].(object)
+		sortPaths(change["replace_paths"])
+		entries[fmt.Sprintf("change of %s%s", entry["address"], deposedName(entry, change["before"]))] = entry
+	}
+	for name, raw := range plan.Outputs {
+		entries["change of output "+name] = decode[object](t, raw)
+	}
+	return entries
+}
+
+func stateEntries(t *testing.T, data []byte) object {
+	entries, state := object{}, decode[stateJSON](t, data)
+	for _, r := range state.Resources {
+		for _, raw := range r.Instances {
+			entry := decode[object](t, raw)
+			entry["provider"] = r.Provider
+			sortPaths(entry["sensitive_attributes"])
+			address := strings.TrimPrefix(fmt.Sprintf("%s.%s.%s.%s", r.Module, r.Mode, r.Type, r.Name), ".")
+			if key, ok := entry["index_key"]; ok {
+				address += fmt.Sprintf("[%s]", encode(t, key))
+			}
+			entries["state of "+address+deposedName(entry, entry["attributes"])] = entry
+		}
+	}
+	for name, value := range state.Outputs {
+		entries["value of output "+name] = value
+	}
+	return entries
+}
+
+func cloudEntries(o outcome) object {
+	var calls []string
+	for _, c := range o.Calls {
+		if c.Phase != "start" {
+			calls = append(calls, c.String())
+		}
+	}
+	slices.Sort(calls)
+	return object{"the set of calls": strings.Join(calls, "\n"), "the set of objects": strings.Join(o.Objects, "\n")}
+}
+
+// deposedName takes the random key out of a deposed entry, and names it by its id.
+func deposedName(entry object, attributes any) string {
+	if entry["deposed"] == nil {
+		return ""
+	}
+	entry["deposed"] = true
+	values, _ := attributes.(object)
+	return fmt.Sprintf(" (deposed %s)", values["id"])
+}
+
+// sortPaths orders a list of paths, whose order means nothing.
+func sortPaths(paths any) {
+	list, _ := paths.([]any)
+	slices.SortFunc(list, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+}
