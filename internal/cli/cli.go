@@ -20,6 +20,7 @@ import (
 	"plumb/internal/diag"
 	"plumb/internal/provider"
 	"plumb/internal/render"
+	"plumb/internal/review"
 )
 
 // Options is what a binary is made of.
@@ -27,6 +28,8 @@ type Options struct {
 	Version string
 	// Providers are built in, and need no plugin.
 	Providers map[addr.Provider]provider.Source
+	// Reviewer has the rules that read each plan.
+	Reviewer review.Reviewer
 }
 
 // The exit codes, which are Terraform's.

@@ -87,7 +87,7 @@ func (a *app) checkParallelism() bool {
 func (a *app) newEngine(p *project) *engine.Engine {
 	options := engine.Options{
 		Config: p.tree, Providers: p.providers.sources, Parallelism: a.flags.parallelism,
-		Workspace: a.workdir.workspace, StartDir: a.startDir,
+		Workspace: a.workdir.workspace, StartDir: a.startDir, Reviewer: a.Reviewer,
 	}
 	if p.progress != nil {
 		options.Observe = p.progress.Observe
