@@ -261,7 +261,7 @@ func (p *planner) assemble() {
 	for at, object := range out.Prior.Objects {
 		p.addSchema(p.calls, out.Schemas, object.Provider.Provider, at.Resource)
 	}
-	for _, c := range out.Changes {
+	for _, c := range slices.Concat(out.Changes, out.Drift) {
 		p.addSchema(p.calls, out.Schemas, c.Provider.Provider, c.Addr.Resource)
 	}
 	for _, i := range out.Invocations {
