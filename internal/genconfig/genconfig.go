@@ -131,6 +131,9 @@ func (g *generator) blocks(name string, nested *schema.Nested, v cty.Value) cty.
 		return nested.Empty()
 	}
 	block := func(key, e cty.Value) cty.Value {
+		if isPlaceholder(nested.Block, e) {
+			return cty.NilVal
+		}
 		if nested.Nesting == schema.Map {
 			g.line(name, " ", addr.Quote(key.AsString()), " {")
 		} else {
@@ -145,12 +148,29 @@ func (g *generator) blocks(name string, nested *schema.Nested, v cty.Value) cty.
 		return g.body(nested.Block, e, false)
 	}
 	if nested.Nesting == schema.Single || nested.Nesting == schema.Group {
-		return block(cty.NilVal, v)
+		v = block(cty.NilVal, v)
+	} else {
+		v = rebuild(v, block)
 	}
-	return rebuild(v, block)
+	if v == cty.NilVal {
+		return nested.Empty()
+	}
+	return v
 }
 
-// rebuild replaces each element of a collection.
+// isPlaceholder reports whether v lacks a required argument. SDKv2 providers
+// store such blocks for settings that do not apply, and refuse them if written.
+func isPlaceholder(b *schema.Block, v cty.Value) bool {
+	for name, a := range b.Attributes {
+		if a.Required && !a.WriteOnly && !a.Sensitive && v.GetAttr(name).IsNull() {
+			return true
+		}
+	}
+	return false
+}
+
+// rebuild replaces each element of a collection. cty.NilVal drops an element,
+// and is the result if all are dropped.
 func rebuild(v cty.Value, replace func(key, element cty.Value) cty.Value) cty.Value {
 	if v.LengthInt() == 0 {
 		return v
@@ -159,13 +179,17 @@ func rebuild(v cty.Value, replace func(key, element cty.Value) cty.Value) cty.Va
 	var items []cty.Value
 	byKey := map[string]cty.Value{}
 	for key, e := range v.Elements() {
-		if e = replace(key, e); ty.IsMapType() || ty.IsObjectType() {
+		switch e = replace(key, e); {
+		case e == cty.NilVal:
+		case ty.IsMapType() || ty.IsObjectType():
 			byKey[key.AsString()] = e
-		} else {
+		default:
 			items = append(items, e)
 		}
 	}
 	switch {
+	case len(items)+len(byKey) == 0:
+		return cty.NilVal
 	case ty.IsSetType():
 		return cty.SetVal(items)
 	case ty.IsListType() && cty.CanListVal(items):

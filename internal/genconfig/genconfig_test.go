@@ -45,7 +45,7 @@ func TestResource(t *testing.T) {
 	}
 	const one = `{"user": "u", "pin": "hunter2", "ref": "r"}`
 	text, config := Resource(resource, "x.west", b, stored(t, b,
-		`{"id": "i", "old": "o", "zero": 0, "admins": [`+one+`], "login": [`+one+`], "role": {"r": {"user": "v"}}}`))
+		`{"id": "i", "old": "o", "zero": 0, "admins": [`+one+`], "login": [`+one+`, {"ref": "placeholder"}], "role": {"r": {"user": "v"}}}`))
 	const want = `resource "x_thing" "a" {
   provider = x.west
   admins = [

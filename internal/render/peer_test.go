@@ -30,7 +30,11 @@ func TestPrintsAsTerraformDoes(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			dir := testenv.Dir(t, map[string]string{"main.tf": string(source)})
+			dir := testenv.Dir(t, map[string]string{
+				"main.tf":       string(source),
+				"outer/main.tf": `module "inner" { source = "../inner" }`,
+				"inner/main.tf": `resource "terraform_data" "a" {}`,
+			})
 			peer := testenv.NewTool(t, testenv.Terraform, dir)
 			plumb := testenv.NewTool(t, testenv.Plumb(t), dir)
 			same := func(view func(*testing.T, string) []string, args ...string) {

@@ -85,6 +85,7 @@ func update(before, after string) plan.Plan {
 func TestSecretsStayHidden(t *testing.T) {
 	for _, test := range [][3]string{
 		{`password = "hunter2"`, `password = "x"`, "~ password = (sensitive value)"},
+		{`note = "", input = 1`, `note = secret`, "~ note  = (sensitive value)"},
 		{`password = "hunter2"`, `password = unknown`, "~ password = (sensitive value)"},
 		{`input = [{a = secret}]`, `input = unknown`, "- a = (sensitive value)"},
 		{`note = "hunter2"`, `note = secret`, "becomes sensitive, and is hidden from now on. Its value stays the same."},

@@ -44,14 +44,7 @@ func fitsLegacySDK(b *schema.Block) bool {
 }
 
 func (p pair) attribute(name string) pair {
-	return p.child(named(name), attribute(p.before, name), attribute(p.after, name))
-}
-
-func attribute(v cty.Value, name string) cty.Value {
-	if !usable(v) || !v.Type().IsObjectType() || !v.Type().HasAttribute(name) {
-		return cty.NilVal
-	}
-	return v.GetAttr(name)
+	return p.child(named(name), member(p.before, name), member(p.after, name))
 }
 
 // attributes compares those of a block, or of one object of a nested attribute.
@@ -67,6 +60,9 @@ func (p pair) attributes(b *schema.Block) []Node {
 			continue
 		default:
 			n = c.blankAbsent().schemaAttribute(a)
+			if n.Kind == Scalar && !p.showSensitive && (a.Sensitive || c.before.IsMarked() || c.after.IsMarked()) {
+				n = Node{Kind: Sensitive, Action: n.Action, Forces: n.Forces} // not even that it is blank
+			}
 		}
 		n.Name = name
 		children = append(children, n)

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"encoding/binary"
-	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -15,12 +14,35 @@ func elements(v cty.Value) []cty.Value {
 	return v.AsValueSlice()
 }
 
-// members reads an object or map by key.
-func members(v cty.Value) map[string]cty.Value {
-	if !usable(v) || !v.Type().IsObjectType() && !v.Type().IsMapType() {
-		return nil
+// member is what an object or map has under a key.
+func member(v cty.Value, key string) cty.Value {
+	switch ty := v.Type(); {
+	case !usable(v):
+	case ty.IsObjectType():
+		if _, ok := ty.AttributeTypes()[key]; ok {
+			return v.GetAttr(key)
+		}
+	case ty.IsMapType():
+		if index := cty.StringVal(key); v.HasIndex(index) == cty.True {
+			return v.Index(index)
+		}
 	}
-	return v.AsValueMap()
+	return cty.NilVal
+}
+
+func appendKeys(keys []string, v cty.Value) []string {
+	switch ty := v.Type(); {
+	case !usable(v):
+	case ty.IsObjectType():
+		for name := range ty.AttributeTypes() {
+			keys = append(keys, name)
+		}
+	case ty.IsMapType():
+		for key := range v.Elements() {
+			keys = append(keys, key.AsString())
+		}
+	}
+	return keys
 }
 
 func at(values []cty.Value, i int) cty.Value {
@@ -32,16 +54,14 @@ func at(values []cty.Value, i int) cty.Value {
 
 // byKey pairs the members of two objects or maps.
 func (p pair) byKey(element func(pair) Node) []Node {
-	before, after := members(p.before), members(p.after)
-	keys := make([]string, 0, len(before)+len(after))
-	keys = slices.AppendSeq(slices.AppendSeq(keys, maps.Keys(before)), maps.Keys(after))
+	keys := appendKeys(appendKeys(make([]string, 0, 32), p.before), p.after)
 	slices.Sort(keys)
 	keys = slices.Compact(keys)
 	// A typed object has every attribute, so there a null one means not set.
 	typedObject := !p.untyped && (p.before.Type().IsObjectType() || p.after.Type().IsObjectType())
 	nodes := make([]Node, 0, len(keys))
 	for _, key := range keys {
-		c := p.child(named(key), before[key], after[key])
+		c := p.attribute(key)
 		if typedObject {
 			c = c.nullsAbsent()
 		}
@@ -74,7 +94,7 @@ func (p pair) byIndex(before, after []cty.Value, element func(pair) Node) []Node
 // by what the two sides have in common.
 func (p pair) list() Node {
 	before, after := elements(p.before), elements(p.after)
-	if len(before) == 0 || len(after) == 0 {
+	if len(before) == 0 || len(after) == 0 || slices.EqualFunc(before, after, sameString) {
 		return p.parent(List, p.byIndex(before, after, pair.value))
 	}
 	ids := interner{}
@@ -107,6 +127,11 @@ func (p pair) list() Node {
 		}
 	}
 	return p.parent(List, nodes)
+}
+
+// sameString spares the commonest lists the cost of being numbered.
+func sameString(a, b cty.Value) bool {
+	return a.Type() == cty.String && !a.IsMarked() && a.IsKnown() && a == b
 }
 
 // reordered reports whether every element of a is still somewhere in b.

@@ -119,7 +119,11 @@ func (p pair) scalar() Node {
 	if n, ok := p.text(); ok {
 		return n
 	}
-	before, after := Literal(p.before), Literal(p.after)
+	before := Literal(p.before)
+	after := before
+	if !sameString(p.before, p.after) {
+		after = Literal(p.after)
+	}
 	n := p.leaf(Scalar, before != after)
 	n.Before, n.After = before, after
 	return n

@@ -75,6 +75,11 @@ resource "terraform_data" "counted" {
   }
 }
 
+module "outer" {
+  source   = "./outer"
+  for_each = toset(local.first ? ["a", "b"] : ["a"])
+}
+
 output "step" { value = var.step }
 
 output "typed" {
