@@ -117,6 +117,7 @@ func (r *rounds) admit(planned *plan.Plan) hcl.Diagnostics {
 				"or from an object that changes at every apply. Derive it from something that settles.", waiting)
 	}
 	r.seen[waiting] = true
+	r.options.Earlier = append(r.options.Earlier, planned)
 	made := map[addr.Instance]bool{}
 	for _, c := range planned.Changes {
 		if c.Action.Creates() {

@@ -51,7 +51,9 @@ type PlanOptions struct {
 	GenerateConfig bool
 	// Defer lets blocks whose instances are not known yet wait for a later round.
 	Defer bool
-	Skips []plan.Skip
+	// Earlier has the plans of the rounds that this apply has carried out.
+	Earlier []*plan.Plan
+	Skips   []plan.Skip
 }
 
 // ApplyOptions steer one apply.

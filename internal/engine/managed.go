@@ -10,7 +10,6 @@ import (
 	"plumb/internal/diag"
 	"plumb/internal/lang"
 	"plumb/internal/plan"
-	"plumb/internal/value"
 )
 
 // managed plans one declared instance of a managed resource.
@@ -124,52 +123,6 @@ func (p *planner) keepLifecycle(n *node, t *tracked, pending bool) {
 		}))
 	}
 	t.stored = withLifecycle(t.stored, l)
-}
-
-func alters(c *plan.Change) bool { return c != nil && (c.Action == plan.Update || c.Action.Replaces()) }
-
-// forced gives the reason, if any, to replace an instance that could stay, and
-// the change that triggers it.
-func (p *planner) forced(in *instance) (plan.Reason, *addr.Instance, hcl.Diagnostics) {
-	for _, path := range in.node.resource.replacedBy {
-		if c, diags := p.fired(in, path); c != nil {
-			return plan.ReplaceTriggered, &c.Addr.Instance, nil
-		} else if diags.HasErrors() {
-			return "", nil, diags
-		}
-	}
-	if p.replace[in.addr.Instance] || p.adjustments[in.addr.Instance].Replace {
-		return plan.ReplaceRequested, nil, nil
-	}
-	return "", nil, nil
-}
-
-// fired evaluates one entry of replace_triggered_by.
-func (p *planner) fired(in *instance, path *lang.Path) (*plan.Change, hcl.Diagnostics) {
-	const summary = "Invalid replace_triggered_by entry"
-	steps, diags := path.Eval(in.ctx)
-	if steps == nil {
-		return nil, append(diags, diag.Error(&path.Range, summary, "Its keys must be known during plan; use count.index or each.key.")...)
-	}
-	ref, _ := lang.ParseRef(steps)
-	m := in.scope.cell(in.scope.site.code.named[ref.Name]).many
-	if len(ref.Rest) == 0 {
-		m.alteredOnce.Do(func() {
-			if i := slices.IndexFunc(m.changes, alters); i >= 0 {
-				m.altered = m.changes[i]
-			}
-		})
-		return m.altered, nil
-	}
-	key, rest := ref.Split()
-	i, ok := m.Index(key)
-	if !ok {
-		return nil, diag.Error(&path.Range, summary, "There is no instance %s%s.", ref.Name, key)
-	}
-	if c := m.changes[i]; alters(c) && (len(rest) == 0 || !value.Equal(valueAt(c.Before, rest), valueAt(c.After, rest))) {
-		return c, nil
-	}
-	return nil, nil
 }
 
 // valueAt is the unmarked part of v that a traversal leads to, or null.

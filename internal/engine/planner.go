@@ -36,6 +36,7 @@ type planner struct {
 	kept, whole nodeSet
 	finished    nodeSet
 	replace     map[addr.Instance]bool
+	rounds      func() []round
 	// pendingNodes remembers which resources have a change in any cell.
 	pendingNodes sync.Map // *node -> func() bool
 
@@ -100,7 +101,7 @@ func (e *Engine) newPlanner(prior *state.State, moves *refactor.Moves, opts Plan
 	p := &planner{
 		walk:        walk{Engine: e, variables: opts.Variables, timestamp: now, destroying: opts.Mode == plan.Destroy},
 		PlanOptions: opts, moves: moves, ledger: newLedger(e.program, prior, moves), finished: e.program.newSet(),
-		replace: map[addr.Instance]bool{}, imports: map[addr.Instance]*importRequest{},
+		rounds: indexRounds(opts.Earlier), replace: map[addr.Instance]bool{}, imports: map[addr.Instance]*importRequest{},
 		plan: &plan.Plan{
 			Mode: opts.Mode, Timestamp: now, Targets: opts.Targets, Excludes: opts.Excludes, Invoke: opts.Invoke,
 			Variables: map[string]cty.Value{}, Prior: prior, Schemas: plan.Schemas{}, Skips: opts.Skips,
