@@ -20,6 +20,7 @@ func main() {
 	os.Exit(cli.Run(cli.Options{
 		Version:   version,
 		Providers: map[addr.Provider]provider.Source{addr.Builtin: builtin.Source(cli.ReadRemoteState)},
+		Reviewer:  reviewer(),
 	}, os.Args[1:]))
 }
 

@@ -53,7 +53,7 @@ func (a *app) addApplyFlags(cmd *cobra.Command) {
 }
 
 func (a *app) apply(operands []string) {
-	options, diags := a.flags.planOptions()
+	options, diags := a.planOptions()
 	if !a.ok(diags) {
 		return
 	}

@@ -47,12 +47,13 @@ type app struct {
 	flags flags
 
 	// ctx ends at the first interrupt.
-	ctx      context.Context
-	startDir string
-	workdir  workdir
-	loader   *config.Loader
-	plugins  *plugins
-	changes  bool // a plan has something to do
+	ctx       context.Context
+	startDir  string
+	workdir   workdir
+	loader    *config.Loader
+	plugins   *plugins
+	changes   bool // a plan has something to do
+	unapplied bool // a plan leaves an edit undone
 
 	// mu keeps the second interrupt from seeing session half set.
 	mu        sync.Mutex
@@ -156,7 +157,7 @@ func (a *app) finish() int {
 	switch {
 	case a.failed || a.stdout.Err() != nil:
 		return exitFailed
-	case a.changes && a.flags.detailedExitCode:
+	case (a.changes || a.unapplied) && a.flags.detailedExitCode:
 		return exitChanges
 	}
 	return exitOK

@@ -32,6 +32,7 @@ type flags struct {
 	targets, targetFiles      []string
 	excludes, excludeFiles    []string
 	replace, invoke           []string
+	skipChecks                []string
 	out, generateConfigOut    string
 	detailedExitCode, approve bool
 }
@@ -112,6 +113,7 @@ func (f *flags) addPlanning(set *pflag.FlagSet) {
 	set.StringArrayVar(&f.targetFiles, "target-file", nil, "Like -target, for each line of `FILE`")
 	set.StringArrayVar(&f.excludes, "exclude", nil, "Plan all but `ADDRESS` and what needs it; repeatable")
 	set.StringArrayVar(&f.excludeFiles, "exclude-file", nil, "Like -exclude, for each line of `FILE`")
+	set.StringArrayVar(&f.skipChecks, "skip-check", nil, "Pass over a check, everywhere or at one address, as `NAME[:ADDRESS]`; repeatable")
 }
 
 // addModes adds the options that choose what plan and apply aim at.

@@ -41,7 +41,7 @@ func (a *app) plan([]string) {
 		// A crashed Go program exits with 2, which here would mean a sound plan.
 		debug.SetTraceback("crash")
 	}
-	options, diags := a.flags.planOptions()
+	options, diags := a.planOptions()
 	if !a.ok(diags) || !a.checkGeneratedPath() {
 		return
 	}
@@ -56,6 +56,7 @@ func (a *app) plan([]string) {
 		return
 	}
 	a.changes = planned.HasChanges() || len(planned.Waiting) > 0
+	a.unapplied = planned.Finds(plan.Unapplied)
 	// A plan with errors is written too: it shows how far planning got.
 	if a.writeGenerated(planned) && a.savePlan(p, planned) && ok {
 		a.advise()
@@ -64,7 +65,11 @@ func (a *app) plan([]string) {
 
 // makePlan returns a plan, which after errors may be a partial one or nil.
 func (a *app) makePlan(e *engine.Engine, p *project, options engine.PlanOptions) (*plan.Plan, bool) {
-	options.Variables = p.variables
+	skips, diags := a.fileSkips()
+	if !a.ok(diags) {
+		return nil, false
+	}
+	options.Variables, options.Skips = p.variables, append(skips, options.Skips...)
 	planned, diags := e.Plan(a.ctx, a.session.State(), options)
 	p.progress.Flush()
 	ok := a.ok(diags)

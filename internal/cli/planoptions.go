@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -13,9 +15,12 @@ import (
 )
 
 // planOptions reads the flags that steer a plan, all but the variables.
-func (f *flags) planOptions() (engine.PlanOptions, hcl.Diagnostics) {
+func (a *app) planOptions() (engine.PlanOptions, hcl.Diagnostics) {
 	var r addressReader
+	f := &a.flags
+	skips, diags := a.flagSkips()
 	options := engine.PlanOptions{
+		Skips:          skips,
 		SkipRefresh:    !f.refresh,
 		Targets:        append(r.targets("-target", f.targets), r.files("-target-file", f.targetFiles)...),
 		Excludes:       append(r.targets("-exclude", f.excludes), r.files("-exclude-file", f.excludeFiles)...),
@@ -31,7 +36,7 @@ func (f *flags) planOptions() (engine.PlanOptions, hcl.Diagnostics) {
 	case f.refreshOnly:
 		options.Mode = plan.RefreshOnly
 	}
-	return options, append(r.diags, f.conflicts()...)
+	return options, slices.Concat(r.diags, diags, f.conflicts())
 }
 
 func (f *flags) conflicts() hcl.Diagnostics {
@@ -87,7 +92,19 @@ func (r *addressReader) targets(flag string, texts []string) []addr.Target {
 	return targets
 }
 
-// files reads an address from each line that is neither blank nor a # comment.
+// entries yields each line that is neither blank nor a # comment, and its place.
+func entries(path string, text []byte) iter.Seq2[string, *hcl.Range] {
+	return func(yield func(string, *hcl.Range) bool) {
+		for i, line := range strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n") {
+			pos := hcl.Pos{Line: i + 1, Column: 1}
+			if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !yield(line, &hcl.Range{Filename: path, Start: pos, End: pos}) {
+				return
+			}
+		}
+	}
+}
+
+// files reads an address from each entry.
 func (r *addressReader) files(flag string, paths []string) []addr.Target {
 	var targets []addr.Target
 	for _, path := range paths {
@@ -96,12 +113,8 @@ func (r *addressReader) files(flag string, paths []string) []addr.Target {
 			r.diags = append(r.diags, diag.FromErr("Cannot read a file of addresses", err)...)
 			continue
 		}
-		for i, line := range strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n") {
-			if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-				continue
-			}
-			pos := hcl.Pos{Line: i + 1, Column: 1}
-			t, ok := r.target(flag, line, &hcl.Range{Filename: path, Start: pos, End: pos})
+		for line, at := range entries(path, text) {
+			t, ok := r.target(flag, line, at)
 			if !ok {
 				return nil
 			}

@@ -23,7 +23,7 @@ func (a *app) refreshCommand() *cobra.Command {
 
 func (a *app) refresh([]string) {
 	a.flags.refreshOnly = true
-	options, diags := a.flags.planOptions()
+	options, diags := a.planOptions()
 	if !a.ok(diags) {
 		return
 	}

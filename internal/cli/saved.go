@@ -94,6 +94,8 @@ func (a *app) applySaved(path string, options engine.PlanOptions) {
 	if !a.ok(diags) || !a.ok(checkApplicable(file, options, a.workdir.workspace)) {
 		return
 	}
+	// Some checks can speak only during apply, so a skip may be added now.
+	file.Plan.Skips = append(file.Plan.Skips, options.Skips...)
 	a.useLoader(config.LoaderFromSnapshot(file.Config))
 	root, ok := a.localRoot()
 	if !ok {

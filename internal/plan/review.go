@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
@@ -17,11 +19,18 @@ const (
 	// Doubt is probably a fault, but may be harmless.
 	Doubt
 	// Unapplied is a certain difference from the configuration that the plan
-	// does not remove. It counts as a change.
+	// does not remove. It counts as a change for -detailed-exitcode.
 	Unapplied
 	// Refusal stops the plan, since the apply would fail.
 	Refusal
 )
+
+func (s Severity) String() string { return [...]string{"note", "doubt", "unapplied", "refusal"}[s] }
+
+// Finds reports whether p has a finding that weighs at least that much.
+func (p *Plan) Finds(least Severity) bool {
+	return slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Severity >= least })
+}
 
 // Finding is what one rule says about one object. Its text holds no secret.
 type Finding struct {

@@ -87,11 +87,14 @@ func Plan(w io.Writer, whole *plan.Plan, o Options) error {
 		}
 	}
 	p.waiting(whole.Waiting)
+	p.findings(whole.Findings)
 	switch {
 	case whole.Errored && !acts:
 		p.put("\n")
 		p.styled(BoldRed, "Planning failed.")
 		p.put(" An error stopped plumb before the plan was complete.\n")
+	case idle && whole.Finds(plan.Doubt):
+		p.unsettled()
 	case idle && (!drifted || whole.Mode != plan.RefreshOnly):
 		p.noChanges(whole)
 	}

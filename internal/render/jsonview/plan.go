@@ -37,6 +37,7 @@ func Plan(out io.Writer, p *plan.Plan) error {
 	}
 	list(w, "relevant_attributes", p.Relevant, (*writer).relevant)
 	w.checks(p.Checks)
+	list(w, "plumb_findings", p.Findings, (*writer).finding)
 	w.key("timestamp").string(p.Timestamp.UTC().Format(time.RFC3339))
 	w.key("applyable").bool(!p.Errored && p.HasChanges())
 	w.key("complete").bool(p.Complete())
@@ -186,6 +187,20 @@ func (w *writer) deferred(waiting *plan.Waiting) {
 	}
 	w.key("change").raw(`{"actions":["no-op"],"before":null,"after_unknown":true}`)
 	w.close("}")
+	w.close("}")
+}
+
+func (w *writer) finding(f plan.Finding) {
+	w.open("{")
+	w.key("check").string(f.Rule)
+	w.key("severity").string(f.Severity.String())
+	w.key("address").string(f.Addr.String())
+	w.key("summary").string(f.Summary)
+	w.key("detail").string(f.Detail)
+	if f.At != nil {
+		w.key("filename").string(f.At.Filename)
+		w.key("line").int(int64(f.At.Start.Line))
+	}
 	w.close("}")
 }
 

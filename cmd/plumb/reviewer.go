@@ -1,0 +1,18 @@
+package main
+
+import (
+	"slices"
+
+	"plumb/internal/review"
+)
+
+// reviewer has every check. Each is listed in docs/checks.md.
+func reviewer() review.Reviewer {
+	return review.Reviewer{
+		Rules: slices.Concat[[]review.Rule](
+		// General rules.
+
+		// AWS rules.
+		),
+	}
+}

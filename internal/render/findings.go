@@ -1,0 +1,82 @@
+package render
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"plumb/internal/plan"
+)
+
+// findingsInFull is how many findings of one rule on one line are spelled out.
+// The rest, which count or for_each has repeated, are only named.
+const findingsInFull = 3
+
+var findingHeadings = [...]struct {
+	style Style
+	text  string
+}{
+	plan.Note:      {boldCyan, "Note: "},
+	plan.Doubt:     {BoldYellow, "Doubt: "},
+	plan.Unapplied: {BoldRed, "Unapplied: "},
+	plan.Refusal:   {BoldRed, "Error: "},
+}
+
+func (p *printer) findings(all []plan.Finding) {
+	for _, group := range groupFindings(all) {
+		full := min(len(group), findingsInFull)
+		for _, f := range group[:full] {
+			p.finding(f)
+		}
+		if len(group) > full {
+			p.paragraph("The same check says the same of:")
+		}
+		for _, f := range group[full:] {
+			p.put("  ", Clean(f.Addr.String()), "\n")
+		}
+	}
+}
+
+func groupFindings(all []plan.Finding) [][]plan.Finding {
+	type likeness struct {
+		rule, summary string
+		place         hcl.Range
+	}
+	var groups [][]plan.Finding
+	seen := map[likeness]int{}
+	for _, f := range all {
+		i := len(groups)
+		if f.At != nil {
+			key := likeness{f.Rule, f.Summary, *f.At}
+			if earlier, ok := seen[key]; ok {
+				groups[earlier] = append(groups[earlier], f)
+				continue
+			}
+			seen[key] = i
+		}
+		groups = append(groups, []plan.Finding{f})
+	}
+	return groups
+}
+
+func (p *printer) finding(f plan.Finding) {
+	heading := findingHeadings[f.Severity]
+	p.put("\n")
+	p.styled(heading.style, heading.text)
+	p.styled(Bold, Clean(f.Summary))
+	p.put(" (check ", Clean(f.Rule), ")\n\n  with ", Clean(f.Addr.String()))
+	if f.At != nil {
+		p.put(",\n  on ", Clean(f.At.Filename), " line ", strconv.Itoa(f.At.Start.Line))
+	}
+	p.put("\n")
+	p.paragraph(CleanLines(strings.TrimRight(f.Detail, "\n")))
+}
+
+// unsettled ends a plan that has nothing to do, though review has found that
+// all is not well.
+func (p *printer) unsettled() {
+	p.put("\n")
+	p.styled(BoldYellow, "Nothing to apply.")
+	p.put(" The findings above stay until you act on them.\n")
+}
