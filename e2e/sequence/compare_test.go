@@ -24,6 +24,9 @@ type stateJSON struct {
 
 // difference describes the first way in which two outcomes differ, or is empty.
 func difference(t *testing.T, want, got outcome) string {
+	if got.Crashed {
+		return "a command crashed:\n" + got.Errors
+	}
 	if want.Planned != got.Planned {
 		return success("plan", want.Planned, want, got)
 	}

@@ -18,6 +18,7 @@ import (
 // outcome is what an engine made of one step.
 type outcome struct {
 	Planned, Applied bool
+	Crashed          bool
 	Errors           string
 	Plan             planJSON
 	State            json.RawMessage `json:",omitempty"`
@@ -57,14 +58,16 @@ func (r *runner) run(s step) outcome {
 	r.prepare(s)
 	var o outcome
 	result := r.tool.Try(r.t, slices.Concat([]string{"plan", "-no-color", "-input=false", "-out=plan"}, s.Flags)...)
-	if o.Planned = result.Code == 0; o.Planned {
-		check(r.t, json.Unmarshal([]byte(r.tool.Run(r.t, "show", "-json", "plan")), &o.Plan))
+	if result.Code == 0 {
+		result = r.tool.Try(r.t, "show", "-json", "plan")
+		o.Planned = result.Code == 0
+	}
+	if o.Planned {
+		o.Plan = decode[planJSON](r.t, []byte(result.Stdout))
 		result = r.tool.Try(r.t, "apply", "-no-color", "-input=false", "plan")
 		o.Applied = result.Code == 0
 	}
-	if o.Errors = result.Stderr; result.Code != 0 && result.Code != 1 {
-		r.t.Fatalf("%s: exit status %d\n%s", r.tool.Program, result.Code, result.Stderr)
-	}
+	o.Errors, o.Crashed = result.Stderr, result.Code != 0 && result.Code != 1
 	var err error
 	if o.State, err = os.ReadFile(filepath.Join(r.tool.Dir, "terraform.tfstate")); !errors.Is(err, fs.ErrNotExist) {
 		check(r.t, err)
