@@ -76,6 +76,9 @@ func Write(w io.Writer, f *File) error {
 }
 
 func (f *File) encode() ([]byte, error) {
+	if !f.Plan.sound() {
+		return nil, errors.New("it lacks a schema or a change, which is a bug in plumb")
+	}
 	var prior []byte
 	if f.Plan.Prior != nil {
 		var err error

@@ -9,7 +9,7 @@ import (
 	"plumb/internal/schema"
 )
 
-// sound reports whether a plan that was read has what its users take for granted.
+// sound reports whether a plan has what its users take for granted.
 func (p *Plan) sound() bool {
 	for _, r := range p.Schemas {
 		if r == nil || !soundBlock(r.Block) || r.Identity != nil && !soundBlock(r.Identity) {

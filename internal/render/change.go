@@ -18,19 +18,19 @@ func (p *printer) symbol(a plan.Action) {
 		p.put("/")
 		p.styled(second, other)
 	}
+	single := func(style Style, sign string) {
+		p.spaces(3 - len(sign))
+		p.styled(style, sign)
+	}
 	switch a {
 	case plan.Create:
-		p.put("  ")
-		p.styled(green, "+")
+		single(green, "+")
 	case plan.Update:
-		p.put("  ")
-		p.styled(yellow, "~")
+		single(yellow, "~")
 	case plan.Delete:
-		p.put("  ")
-		p.styled(red, "-")
+		single(red, "-")
 	case plan.Read:
-		p.put(" ")
-		p.styled(cyan, "<=")
+		single(cyan, "<=")
 	case plan.DeleteThenCreate:
 		pair(red, "-", green, "+")
 	case plan.CreateThenDelete:
@@ -38,8 +38,7 @@ func (p *printer) symbol(a plan.Action) {
 	case plan.CreateThenForget:
 		pair(green, "+", red, ".")
 	case plan.Forget:
-		p.put("  ")
-		p.styled(red, ".")
+		single(red, ".")
 	default:
 		p.put("   ")
 	}

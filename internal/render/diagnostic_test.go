@@ -61,7 +61,7 @@ word end
 }
 
 func TestLongLinesAreClipped(t *testing.T) {
-	source := "a = \"" + strings.Repeat("é", 1<<19) + "HERE" + strings.Repeat("é", 1<<19) + "\"\n"
+	source := "a = \"" + strings.Repeat("é", 1<<14) + "HERE" + strings.Repeat("é", 1<<14) + "\"\n"
 	text := reported(t, diag.Error(place("main.tf", source, "HERE"), "Bad", ""), parse(map[string]string{"main.tf": source}))
 	if expect(t, text, "éHEREé", `!\x`); len(text) > 10_000 {
 		t.Errorf("the diagnostic has %d bytes", len(text))

@@ -347,7 +347,7 @@ func (p *printer) block(n *diff.Node, at place) {
 	p.close(n, place{depth: at.depth}, "}")
 }
 
-// blocks prints nested blocks, with a blank line before each type's first.
+// blocks prints nested blocks, and after attributes a blank line before each type.
 func (p *printer) blocks(nodes []diff.Node, at place, follows bool) {
 	hidden, last := 0, ""
 	for i := range nodes {
@@ -359,7 +359,7 @@ func (p *printer) blocks(nodes []diff.Node, at place, follows bool) {
 		if follows && n.Name != last {
 			p.put("\n")
 		}
-		follows, last = true, n.Name
+		last = n.Name
 		p.sensitivityWarning(n, at)
 		p.start(at, n.Action)
 		p.put(attributeName(n.Name), " ")

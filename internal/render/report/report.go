@@ -73,7 +73,7 @@ const reach = 1000
 
 func (s *Sources) snippet(d *hcl.Diagnostic) *Snippet {
 	at, file := *d.Subject, s.files[d.Subject.Filename]
-	if file == nil || at.Start.Byte < 0 || at.Start.Byte > len(file.Bytes) {
+	if file == nil || len(file.Bytes) == 0 || at.Start.Byte < 0 || at.Start.Byte > len(file.Bytes) {
 		return nil
 	}
 	src, shown := file.Bytes, at
