@@ -146,7 +146,7 @@ module "n" { source = "./n" }
 	}
 	enter(t, `module "m" { source = "a/b/c" }`)
 	_, diags := newLoader().Load(".", nil)
-	expect(t, diags, "Run init")
+	expect(t, diags, "terraform get")
 }
 
 func TestSnapshotRepeatsVariablesAndLinks(t *testing.T) {

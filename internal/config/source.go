@@ -119,7 +119,7 @@ func (b *builder) failUnreadable(t *Tree, err error) {
 	b.fail(t.Call.Source.Range(), "Cannot read the module", "%s. %s", err, advice)
 }
 
-const installAdvice = "Run init to install the modules that this configuration calls."
+const installAdvice = `Plumb cannot download modules yet: run "terraform get" or "tofu get", and it uses what they install.`
 
 func (b *builder) locateInstalled(t *Tree) bool {
 	manifest, err := b.manifest()
