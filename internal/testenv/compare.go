@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
+
+	"plumb/internal/addr"
 )
 
 // object is a JSON object of a shape that only its provider knows.
@@ -28,6 +30,11 @@ func same(read func(string) (object, error), want, got string) error {
 	if err := errors.Join(errA, errB); err != nil {
 		return err
 	}
+	// OpenTofu keeps no resource identities.
+	if tofu := `"provider_name":"` + addr.OpenTofuHost; strings.Contains(want, tofu) || strings.Contains(got, tofu) {
+		dropIdentities(a)
+		dropIdentities(b)
+	}
 	const shown = 5
 	all := maps.Clone(a)
 	maps.Copy(all, b)
@@ -45,6 +52,17 @@ func same(read func(string) (object, error), want, got string) error {
 		return fmt.Errorf("%d of %d entries differ (-want +got):\n%s", count, len(all), &report)
 	}
 	return nil
+}
+
+func dropIdentities(entries object) {
+	for _, entry := range entries {
+		resource, _ := entry.(object)
+		change, _ := resource["change"].(object)
+		delete(resource, "identity")
+		delete(resource, "identity_schema_version")
+		delete(change, "before_identity")
+		delete(change, "after_identity")
+	}
 }
 
 func planEntries(text string) (object, error) {

@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -91,6 +92,10 @@ func (g generated) replace(v any, sets bool) (_ any, changed bool) {
 		return replaced, replaced != v
 	case object:
 		for key, e := range v {
+			// hashicorp/aws writes the keys of this JSON in a random order.
+			if text, ok := e.(string); ok && key == "container_definitions" && json.Valid([]byte(text)) {
+				_ = json.Unmarshal([]byte(text), &e)
+			}
 			v[key] = element(e)
 		}
 	case []any:

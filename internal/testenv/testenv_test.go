@@ -40,6 +40,21 @@ func TestSameState(t *testing.T) {
 	}
 }
 
+func TestWhatOnlyLooksDifferent(t *testing.T) {
+	state := func(host, fields string) string {
+		return `{"format_version":"1.0","values":{"root_module":{"resources":[{"provider_name":"` + host + `/n/x",` + fields + `}]}}}`
+	}
+	const terraform, identity = "registry.terraform.io", `"identity":{"name":"a"},`
+	const ordered, shuffled = `"container_definitions":"{\"a\":1,\"b\":2}"`, `"container_definitions":"{\"b\":2,\"a\":1}"`
+	want := state(terraform, identity+ordered)
+	if err := SameState(want, state("registry.opentofu.org", shuffled)); err != nil {
+		t.Error(err)
+	}
+	if SameState(want, state(terraform, ordered)) == nil {
+		t.Error("a lost identity went unnoticed")
+	}
+}
+
 func TestSamePlanOfSeparateRuns(t *testing.T) {
 	t.Parallel()
 	plan := func(program, input string) string {
