@@ -22,42 +22,69 @@ type stateJSON struct {
 	}
 }
 
-// difference describes the first way in which two outcomes differ, or is empty.
-func difference(t *testing.T, want, got outcome) string {
-	if got.Crashed {
-		return "a command crashed:\n" + got.Errors
-	}
+const (
+	theCalls     = "the set of calls"
+	outputChange = "change of output "
+)
+
+// mismatch is the first way in which two outcomes differ.
+type mismatch struct {
+	name, text string
+	want, got  object // the two entries, if they are objects
+}
+
+// onlyIn reports whether the entries differ in that field and no other.
+func (m mismatch) onlyIn(field string) bool {
+	want, got := maps.Clone(m.want), maps.Clone(m.got)
+	delete(want, field)
+	delete(got, field)
+	return m.want != nil && cmp.Equal(want, got)
+}
+
+func differs(want, got any, field string) bool {
+	a, _ := want.(object)
+	b, _ := got.(object)
+	return !cmp.Equal(a[field], b[field])
+}
+
+// difference has an empty text if the outcomes agree.
+func difference(t *testing.T, s step, want, got outcome) mismatch {
 	if want.Planned != got.Planned {
 		return success("plan", want.Planned, want, got)
 	}
-	if d := firstDifference(planEntries(t, want.Plan), planEntries(t, got.Plan)); d != "" {
+	wanted, planned := planEntries(t, want.Plan), planEntries(t, got.Plan)
+	evenOut(s, wanted, planned)
+	if d := firstDifference(wanted, planned); d.text != "" {
 		return d
 	}
 	if want.Applied != got.Applied {
 		return success("apply", want.Applied, want, got)
 	}
-	if d := firstDifference(cloudEntries(want), cloudEntries(got)); d != "" {
+	if d := firstDifference(cloudEntries(want), cloudEntries(got)); d.text != "" {
 		return d
 	}
 	return firstDifference(stateEntries(t, want.State), stateEntries(t, got.State))
 }
 
-func success(command string, wanted bool, want, got outcome) string {
+func success(command string, wanted bool, want, got outcome) mismatch {
 	if wanted {
-		return fmt.Sprintf("%s fails, but not in Terraform:\n%s", command, got.Errors)
+		return mismatch{text: fmt.Sprintf("%s fails, but not in Terraform:\n%s", command, got.Errors)}
 	}
-	return fmt.Sprintf("%s succeeds, but not in Terraform:\n%s", command, want.Errors)
+	return mismatch{text: fmt.Sprintf("%s succeeds, but not in Terraform:\n%s", command, want.Errors)}
 }
 
-func firstDifference(want, got object) string {
+func firstDifference(want, got object) mismatch {
 	all := maps.Clone(want)
 	maps.Copy(all, got)
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		if d := cmp.Diff(want[name], got[name]); d != "" {
-			return fmt.Sprintf("%s differs (-terraform +plumb):\n%s", name, d)
+			m := mismatch{name: name, text: fmt.Sprintf("%s differs (-terraform +plumb):\n%s", name, d)}
+			m.want, _ = want[name].(object)
+			m.got, _ = got[name].(object)
+			return m
 		}
 	}
-	return ""
+	return mismatch{}
 }
 
 func planEntries(t *testing.T, plan planJSON) object {
@@ -69,7 +96,7 @@ func planEntries(t *testing.T, plan planJSON) object {
 		entries[fmt.Sprintf("change of %s%s", entry["address"], deposedName(entry, change["before"]))] = entry
 	}
 	for name, raw := range plan.Outputs {
-		entries["change of output "+name] = decode[object](t, raw)
+		entries[outputChange+name] = decode[object](t, raw)
 	}
 	return entries
 }
@@ -102,7 +129,7 @@ func cloudEntries(o outcome) object {
 		}
 	}
 	slices.Sort(calls)
-	return object{"the set of calls": strings.Join(calls, "\n"), "the set of objects": strings.Join(o.Objects, "\n")}
+	return object{theCalls: strings.Join(calls, "\n"), "the set of objects": strings.Join(o.Objects, "\n")}
 }
 
 // deposedName takes the random key out of a deposed entry, and names it by its id.

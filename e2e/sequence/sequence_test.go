@@ -57,7 +57,14 @@ func compare(t *testing.T, seed uint64, ref reference, engine string) {
 	for i, s := range steps {
 		want, got := wanted[i], r.run(s)
 		outcomes = append(outcomes, got)
-		fault := cmp.Or(difference(t, want, got), misordered(operations(t, s, prior, got)))
+		d, disorder := difference(t, s, want, got), misordered(operations(t, s, prior, got))
+		for _, known := range knownDifferences {
+			if d.text != "" && disorder == "" && known.explains(t, s, want, got, d) {
+				t.Logf("ended at step %d of %d by a documented difference: %s", i+1, len(steps), known.name)
+				return
+			}
+		}
+		fault := cmp.Or(d.text, disorder)
 		if broken := misordered(operations(t, s, prior, want)); broken != "" {
 			fault = "the order check is too strict, for in Terraform " + broken
 		}

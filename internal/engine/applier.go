@@ -108,6 +108,12 @@ func (a *applier) index() {
 			a.needed.addUpstream(a.walk.root.node(a.walk.root.site.code.outputs[o.Name]))
 		}
 	}
+	a.orderFrom = make([]addr.Block, len(a.nodes))
+	for _, st := range a.steps {
+		if st.verb == verbApply && st.node != nil {
+			a.orderFrom[st.node.id] = st.change.OrderFrom
+		}
+	}
 	for _, o := range a.orders {
 		if o.Needs >= 0 {
 			a.needed.addUpstream(a.nodes[o.Needs])

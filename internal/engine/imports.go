@@ -264,7 +264,7 @@ func (e *Engine) Import(ctx context.Context, stored *state.State, at addr.Instan
 	if p.kept.addUpstream(n.providerNode); n.binding.Key != nil {
 		p.kept.addUpstream(n)
 	}
-	p.whole = p.kept
+	p.whole, p.orderFrom = p.kept, e.program.spreadCreateBeforeDestroy(p.kept)
 	result := stored.Clone()
 	if p.evaluate() {
 		r, more := p.reach(at.Current(), n.binding.Config, n)

@@ -68,10 +68,11 @@ func (p *planner) change(in *instance, t *tracked, imported *plan.Import) hcl.Di
 		c.TriggeredBy = trigger
 	}
 	m, n := in.many(), in.node
+	c.OrderFrom = p.orderFrom[n.id]
 	switch {
 	case c.Action.Replaces() && n.resource.Keep:
 		c.Action = plan.CreateThenForget
-	case c.Action.Replaces() && n.orderFrom != "":
+	case c.Action.Replaces() && c.OrderFrom != "":
 		c.Action = plan.CreateThenDelete
 	}
 	if c.Action != plan.NoOp {
@@ -114,7 +115,7 @@ func (p *planner) planChange(r *remote, s settings, t *tracked, force plan.Reaso
 // keepLifecycle stores the block's lifecycle with an object. While a change is
 // pending the object may still use what it depended on before.
 func (p *planner) keepLifecycle(n *node, t *tracked, pending bool) {
-	l := n.lifecycle()
+	l := p.lifecycle(n)
 	if old := t.stored.Dependencies; pending && !slices.Equal(old, l.dependencies) {
 		// Where a dependency has been turned round, the old direction is the object's.
 		l.dependencies = union(old, slices.DeleteFunc(slices.Clone(l.dependencies), func(dep addr.Block) bool {

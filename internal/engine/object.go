@@ -64,11 +64,8 @@ type lifecycle struct {
 	keep                bool
 }
 
-func (n *node) lifecycle() lifecycle {
-	if !n.isMode(addr.Managed) {
-		return lifecycle{}
-	}
-	return lifecycle{n.dependencies(), n.orderFrom != "", n.resource.Keep}
+func (w *walk) lifecycle(n *node) lifecycle {
+	return lifecycle{n.dependencies(), w.orderFrom[n.id] != "", n.resource.Keep}
 }
 
 func storedLifecycle(o *state.Object) lifecycle {

@@ -76,6 +76,7 @@ func (e *Engine) Plan(ctx context.Context, stored *state.State, opts PlanOptions
 func (p *planner) pass(ctx context.Context, adjust bool) ([]*plan.Adjustment, []plan.Finding) {
 	defer p.begin(ctx, p.Engine, p)()
 	p.note(p.selectNodes())
+	p.orderFrom = p.program.spreadCreateBeforeDestroy(p.kept)
 	ok := !p.diags.HasErrors() && p.evaluate() && p.fanOut(p.conclude)
 	if p.assemble(); ok && adjust && p.Mode == plan.Normal {
 		return p.session.Adjust(review.NewView(p.world))
@@ -209,7 +210,7 @@ func (p *planner) absent(n *node, at addr.Instance) cty.Value {
 }
 
 func (p *planner) rootOutput(n *node, v cty.Value, c *cell) {
-	if p.Mode == plan.Destroy || c.waits != nil || p.Mode == plan.RefreshOnly && !v.IsWhollyKnown() {
+	if p.Mode == plan.Destroy || c.waits != nil {
 		return
 	}
 	after := storedOutput(v)

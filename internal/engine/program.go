@@ -55,8 +55,6 @@ type node struct {
 	// keyNode is the argument of an enclosing call that picks the provider's instance.
 	keyNode   *node
 	importers []*node
-	// orderFrom is the resource from which the node has create_before_destroy, if it has.
-	orderFrom addr.Block
 
 	upstreamOnce sync.Once
 	upstream     []addr.Block
@@ -98,7 +96,6 @@ func link(ctx context.Context, tree *config.Tree, sources *providers) (*program,
 	for _, id := range sorted {
 		l.sorted = append(l.sorted, l.nodes[id])
 	}
-	l.spreadCreateBeforeDestroy()
 	return l.program, l.diags
 }
 

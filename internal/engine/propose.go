@@ -50,6 +50,7 @@ func (r *remote) propose(s settings, prior object, force plan.Reason) (proposal,
 	if more.HasErrors() {
 		diags = append(diags, more...)
 	}
+	create.planned.Identity = p.planned.Identity // as the peers show it
 	p.planned, p.config = create.planned, create.config
 	return p, diags
 }

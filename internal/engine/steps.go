@@ -213,7 +213,7 @@ func (w *write) edits(result object, lost bool) ([]state.Put, hcl.Diagnostics) {
 	if w.creates() {
 		like = nil
 	}
-	stored, err := in.encode(result, in.node.lifecycle(), like)
+	stored, err := in.encode(result, w.lifecycle(in.node), like)
 	if err != nil {
 		return nil, in.broke(invalidResult, err)
 	}

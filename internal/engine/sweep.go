@@ -49,11 +49,11 @@ func (p *planner) remove(t *tracked) hcl.Diagnostics {
 	}
 	change := &plan.Change{
 		Addr: t.addr, Previous: t.previous, Provider: r.provider, Action: plan.Forget, Reason: p.removalReason(t, sc),
-		Before: t.live.marked, BeforeIdentity: t.live.Identity, After: r.null(),
+		Before: t.live.marked, After: r.null(),
 	}
 	if !p.forgets(t) {
 		var more hcl.Diagnostics
-		change.Action = plan.Delete
+		change.Action, change.BeforeIdentity = plan.Delete, t.live.Identity
 		change.Private, more = r.proposeDelete(t.live)
 		diags = slices.Concat(diags, more, p.guardDelete(n, sc, change))
 	}

@@ -221,7 +221,7 @@ func (p *planner) dropsOutput(name string) bool {
 	if b == nil {
 		return len(p.Targets)+len(p.Invoke) == 0
 	}
-	return p.Mode == plan.Destroy && p.kept[p.program.root.nodes[b.index].id]
+	return p.Mode == plan.Destroy && len(p.Targets) == 0 && p.kept[p.program.root.nodes[b.index].id]
 }
 
 // checkMovesSelected refuses to store a move of which the plan shows nothing.

@@ -68,17 +68,20 @@ func (p *program) dependsOn(b, a addr.Block) bool {
 	return found
 }
 
-// spreadCreateBeforeDestroy gives the setting to everything that a resource
-// with it depends on. The order of replacements would have a loop otherwise.
-func (p *program) spreadCreateBeforeDestroy() {
+// spreadCreateBeforeDestroy gives the setting to everything that a kept resource
+// with it depends on, since the order of replacements would have a loop
+// otherwise. It returns, by node, the resource that each has it from.
+func (p *program) spreadCreateBeforeDestroy(kept nodeSet) []addr.Block {
+	from := make([]addr.Block, len(p.nodes))
 	for _, n := range slices.Backward(p.sorted) {
-		if n.kind == kindResource && n.resource.CreateBeforeDestroy {
-			n.orderFrom = n.address
+		if kept[n.id] && n.kind == kindResource && n.resource.CreateBeforeDestroy {
+			from[n.id] = n.address
 		}
 		for _, dep := range n.deps {
-			dep.orderFrom = cmp.Or(n.orderFrom, dep.orderFrom)
+			from[dep.id] = cmp.Or(from[n.id], from[dep.id])
 		}
 	}
+	return from
 }
 
 // nodeSet is a set of a program's nodes, by id.

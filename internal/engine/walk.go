@@ -46,6 +46,8 @@ type walk struct {
 	timestamp   time.Time
 	variables   map[string]Input
 	adjustments map[addr.Instance]plan.Adjustment
+	// orderFrom has, by node, the resource from which it has create_before_destroy.
+	orderFrom []addr.Block
 	// again is set for a plan's second pass, before which nothing has changed.
 	again bool
 

@@ -208,4 +208,4 @@ func (s *source) Repetition() (*hcl.Range, []review.Origin) {
 	}
 }
 
-func (s *source) OrderFrom() addr.Block { return s.node.orderFrom }
+func (s *source) OrderFrom() addr.Block { return s.orderFrom[s.node.id] }
