@@ -3,6 +3,7 @@ package main
 import (
 	"slices"
 
+	"plumb/internal/aws/owners"
 	"plumb/internal/review"
 )
 
@@ -10,9 +11,11 @@ import (
 func reviewer() review.Reviewer {
 	return review.Reviewer{
 		Rules: slices.Concat[[]review.Rule](
-		// General rules.
+			// General rules.
 
-		// AWS rules.
+			// AWS rules.
+			owners.Rules(),
 		),
+		Adjusters: []review.Adjuster{owners.Adjuster},
 	}
 }

@@ -134,18 +134,24 @@ func (p *planner) request(n *node, ctx *hcl.EvalContext) (*addr.Instance, hcl.Di
 // an import block names it.
 func (p *planner) importInstance(r *remote) (*tracked, *plan.Import, hcl.Diagnostics) {
 	var request *importRequest
-	if id := p.adjustments[r.addr.Instance].ImportID; id != "" {
-		request = &importRequest{id: id, at: r.at(nil)}
-	} else if r.node == nil || len(r.node.importers) > 0 {
+	if r.node == nil || len(r.node.importers) > 0 {
 		p.results.Lock()
 		request = p.imports[r.addr.Instance]
 		p.results.Unlock()
+	}
+	id := p.adjustments[r.addr.Instance].ImportID
+	offered := request == nil && id != ""
+	if offered {
+		request = &importRequest{id: id, at: r.at(nil)}
 	}
 	if request == nil {
 		return nil, nil, nil
 	}
 	t, diags := r.importObject(request)
-	if t == nil {
+	if t == nil && offered {
+		// Review may have gone by a state that was not refreshed. The create stands.
+		return nil, nil, asWarnings(diags)
+	} else if t == nil {
 		return nil, nil, diags
 	}
 	p.ledger.add(t)

@@ -75,7 +75,7 @@ func (p *planner) change(in *instance, t *tracked, imported *plan.Import) hcl.Di
 	case c.Action.Replaces() && c.OrderFrom != "":
 		c.Action = plan.CreateThenDelete
 	}
-	if c.Action != plan.NoOp {
+	if p.handOver(c); c.Action != plan.NoOp {
 		m.pending.Store(true)
 	}
 	p.reviewChange(in, s, c, t)
@@ -100,7 +100,7 @@ func (p *planner) planChange(r *remote, s settings, t *tracked, force plan.Reaso
 	if t != nil {
 		prior, c.Previous, c.Before, c.BeforeIdentity = t.live, t.previous, t.live.marked, t.live.Identity
 	}
-	proposed, diags := r.propose(s, prior, force)
+	proposed, diags := p.proposeOnce(r, s, prior, force)
 	if diags.HasErrors() {
 		return nil, diags
 	}

@@ -37,6 +37,8 @@ type planner struct {
 	finished    nodeSet
 	replace     map[addr.Instance]bool
 	rounds      func() []round
+	// memory spares a second pass the calls that the first has made.
+	memory *sync.Map // addr.Object -> remembered
 	// pendingNodes remembers which resources have a change in any cell.
 	pendingNodes sync.Map // *node -> func() bool
 
@@ -59,6 +61,7 @@ func (e *Engine) Plan(ctx context.Context, stored *state.State, opts PlanOptions
 		return nil, diag.Sort(diags)
 	}
 	p := e.newPlanner(prior, moves, opts)
+	p.memory = p.newMemory()
 	adjustments, findings := p.pass(ctx, true)
 	if len(adjustments) > 0 {
 		p = p.secondPass(adjustments)
@@ -89,6 +92,7 @@ func (p *planner) secondPass(adjustments []*plan.Adjustment) *planner {
 	next := p.newPlanner(state.New(), p.moves, p.PlanOptions)
 	next.again, next.diags, next.ledger, next.timestamp = true, p.diags, p.ledger, p.timestamp
 	next.plan.Prior, next.plan.Timestamp, next.plan.Adjustments = p.plan.Prior, p.timestamp, adjustments
+	next.memory = p.memory
 	next.adjust(adjustments)
 	next.ledger.rewind(next.plan.Prior)
 	return next

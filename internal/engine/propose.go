@@ -64,7 +64,7 @@ func (r *remote) proposeCreate(s settings, private []byte) (proposal, hcl.Diagno
 }
 
 func (r *remote) proposeUpdate(s settings, prior object, force plan.Reason) (proposal, hcl.Diagnostics) {
-	p := proposal{config: r.ignoring(prior.Value, r.keeping(s.plain))}
+	p := proposal{config: r.ignoring(prior.Value, r.keeping(prior.Value, s.plain))}
 	reply, diags := r.ask(s, prior, p.config)
 	if diags.HasErrors() {
 		return p, diags

@@ -76,6 +76,7 @@ func (p *program) schedule(pl *plan.Plan) (*schedule, hcl.Diagnostics) {
 			in.Last = append(in.Last, n.id)
 		}
 	}
+	s.orderHandOvers()
 	in.Steps = s.orders
 	s.graph = order.Build(in)
 	if _, loop := s.graph.Sort(); loop != nil {

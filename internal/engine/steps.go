@@ -164,12 +164,16 @@ func (w *write) run(job *graph.Job) hcl.Diagnostics {
 // what became of the object.
 func (w *write) call() (result object, lost bool, diags hcl.Diagnostics) {
 	in, planned := w.in, w.proposal.planned
+	if id := w.adjustments[in.addr.Instance].ImportID; id != "" && w.step.change.Action.Replaces() && w.step.change.Import == nil {
+		result, diags = w.takeOver(id)
+		return result, false, diags
+	}
 	if !w.creates() && value.Equal(w.prior.Value, planned.Value) {
 		// Only marks have changed, if anything, and those are ours.
 		planned.Private, planned.Identity = w.prior.Private, w.prior.Identity
 		return planned, false, nil
 	}
-	reply, said := in.client.Apply(w.calls, provider.ApplyRequest{
+	reply, said := w.send(provider.ApplyRequest{
 		Type: in.typeName(), Prior: w.prior.Value, Planned: planned.Object, Config: w.proposal.config, Meta: in.meta,
 	})
 	diags = in.said(said, w.settings.marked, w.prior.marked)
@@ -244,7 +248,7 @@ func (a *applier) delete(job *graph.Job, st *step) hcl.Diagnostics {
 		}
 	}
 	reply, said := r.client.Apply(a.calls, provider.ApplyRequest{
-		Type: r.typeName(), Prior: prior.Value, Config: r.null(), Meta: r.meta,
+		Type: r.typeName(), Prior: a.spared(c, prior.Value), Config: r.null(), Meta: r.meta,
 		Planned: provider.Object{Value: r.null(), Identity: prior.Identity, Private: private},
 	})
 	diags = append(diags, r.said(said, prior.marked)...)

@@ -51,7 +51,7 @@ func (p *planner) remove(t *tracked) hcl.Diagnostics {
 		Addr: t.addr, Previous: t.previous, Provider: r.provider, Action: plan.Forget, Reason: p.removalReason(t, sc),
 		Before: t.live.marked, After: r.null(),
 	}
-	if !p.forgets(t) {
+	if p.handOver(change); !p.forgets(t) {
 		var more hcl.Diagnostics
 		change.Action, change.BeforeIdentity = plan.Delete, t.live.Identity
 		change.Private, more = r.proposeDelete(t.live)

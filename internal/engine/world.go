@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
@@ -62,12 +63,16 @@ func (w *world) hasType(typeName string) bool {
 }
 
 func (w *world) OfType(typeName string) []*review.Object {
-	if !w.hasType(typeName) {
+	if typeName != "" && !w.hasType(typeName) {
 		return nil
 	}
 	w.index()
+	all := w.byType[typeName]
+	if typeName == "" {
+		all = slices.Concat(slices.Collect(inOrder(w.byType, strings.Compare))...)
+	}
 	var objects []*review.Object
-	for _, at := range w.byType[typeName] {
+	for _, at := range all {
 		if o := w.Object(at); o != nil {
 			objects = append(objects, o)
 		}
@@ -150,6 +155,8 @@ type source struct {
 	// running is set during apply once the instance's step has begun. Only then
 	// is all that it reads sure to have been evaluated.
 	running bool
+	// kept has the arguments whose planned value holds other resources' entries.
+	kept map[string]cty.Value
 
 	configOnce, tracedOnce sync.Once
 	config, traced         cty.Value
@@ -180,6 +187,11 @@ func (s *source) Config() cty.Value {
 
 func (s *source) Ignores(path cty.Path) bool {
 	covers := func(ignored cty.Path) bool { return under(path, ignored) }
+	for name := range s.kept {
+		if covers(cty.GetAttrPath(name)) {
+			return true
+		}
+	}
 	return s.node.resource.IgnoreAll || slices.ContainsFunc(s.ignored(s.node, s.at), covers)
 }
 

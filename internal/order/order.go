@@ -40,7 +40,9 @@ type Step struct {
 	// an apply it is the resource's own, which ends only when the step has.
 	Needs graph.Node
 	// Follows lists, by index, further steps that must end first.
-	Follows      []int
+	Follows []int
+	// Prefers is like Follows, but gives way where it would close a loop.
+	Prefers      []int
 	Dependencies []addr.Block
 	Provider     addr.ProviderConfig
 }
@@ -99,6 +101,9 @@ func (b *builder) configuration() {
 	for i, s := range b.Steps {
 		for _, earlier := range s.Follows {
 			b.graph.Edge(b.node(earlier), b.node(i))
+		}
+		for _, earlier := range s.Prefers {
+			b.optional = append(b.optional, [2]graph.Node{b.node(earlier), b.node(i)})
 		}
 		if all != None && !last[s.Needs] {
 			b.graph.Edge(b.node(i), all)

@@ -78,6 +78,13 @@ type Change struct {
 	TriggeredBy *addr.Instance
 	// StillUsedBy lists the waiting instances that use the object being replaced.
 	StillUsedBy []addr.Instance
+	HandOver
+}
+
+// HandOver names the objects that entries of a shared list come from and go to.
+// An object lets go of its entries only once their new owners are applied.
+type HandOver struct {
+	From, To []addr.Instance
 }
 
 // Import is how an object that is not in the stored state was found.

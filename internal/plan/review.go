@@ -55,12 +55,20 @@ type Adjustment struct {
 	// Keep has, by top-level argument, entries that an update is to leave in
 	// place. They are merged into the configured list, set or map.
 	Keep map[string]cty.Value
+	// Regrouped names the arguments of Keep that then hold just the entries
+	// that exist, in other blocks. They stay as they are.
+	Regrouped []string
 	// Ignore adds to ignore_changes.
 	Ignore []cty.Path
 	// Replace is as -replace.
 	Replace bool
-	// Forget turns a delete into leaving the state.
+	// Forget turns a delete, or that of a replacement, into leaving the state.
 	Forget bool
-	// ImportID turns a create into the import of what already exists.
+	// ImportID turns a create into the import of what already exists. A
+	// replacement, whose address is taken until then, imports during apply.
 	ImportID string
+	// Existing has, by top-level argument, entries that a create need not add;
+	// Spared, those that a delete is to leave. The provider is not told of them.
+	Existing, Spared map[string][]cty.Value
+	HandOver
 }

@@ -93,6 +93,8 @@ func (p *printer) verdict(c *plan.Change) {
 		p.put(" will be updated in-place")
 	case c.Action == plan.Delete:
 		grave(" will be ", "destroyed", "")
+	case c.Action == plan.Forget && len(c.To) > 0:
+		p.put(" will be handed over")
 	case c.Action == plan.Forget:
 		grave(" will no longer be managed by plumb, but ", "will not be destroyed", "")
 	case c.Action == plan.NoOp && c.Moved():
@@ -117,6 +119,12 @@ func Notes(c *plan.Change) []string {
 	if reason := reason(c); reason != "" {
 		notes = append(notes, reason)
 	}
+	if len(c.To) > 0 {
+		notes = append(notes, "hands entries to "+addresses(c.To))
+	}
+	if len(c.From) > 0 {
+		notes = append(notes, "takes over entries from "+addresses(c.From))
+	}
 	if c.Addr.Deposed != "" {
 		notes = append(notes, "left over from a partially-failed replacement of this instance")
 	}
@@ -139,11 +147,20 @@ func Notes(c *plan.Change) []string {
 	return notes
 }
 
+func addresses(all []addr.Instance) string {
+	names := make([]string, len(all))
+	for i, at := range all {
+		names[i] = at.String()
+	}
+	return strings.Join(names, ", ")
+}
+
 func reason(c *plan.Change) string {
-	switch c.Action {
-	case plan.Forget:
+	switch {
+	case len(c.To)+len(c.From) > 0:
+	case c.Action == plan.Forget:
 		return "destroy = false is set in the configuration"
-	case plan.CreateThenForget:
+	case c.Action == plan.CreateThenForget:
 		return "the old object is kept, and no longer managed"
 	}
 	switch c.Reason {

@@ -23,7 +23,9 @@ type Rule struct {
 // Adjuster corrects a first plan, which is then made again.
 type Adjuster struct {
 	// Name is as a rule's. Skipping it drops its adjustments and findings.
-	Name   string
+	Name string
+	// Types lists resource types. It has nothing to adjust in a plan without them.
+	Types  []string
 	Adjust func(*View) ([]*plan.Adjustment, []plan.Finding)
 }
 
@@ -104,12 +106,19 @@ func (s *Session) check(rules []Rule, v *View, o *Object) []plan.Finding {
 	return all
 }
 
+// Adjusts reports whether a resource type can lead to a second plan.
+func (s *Session) Adjusts(typeName string) bool {
+	return slices.ContainsFunc(s.adjusters, func(a Adjuster) bool { return slices.Contains(a.Types, typeName) })
+}
+
 // Adjust runs the adjusters.
 func (s *Session) Adjust(v *View) (adjustments []*plan.Adjustment, findings []plan.Finding) {
 	for _, adjuster := range s.adjusters {
 		made, said := adjuster.Adjust(v)
+		skipped := func(at addr.Instance) bool { return s.skipped(adjuster.Name, at) }
 		for _, a := range made {
-			if !s.skipped(adjuster.Name, a.Addr) {
+			// Half a hand-over could remove an entry that its new owner counts on.
+			if !slices.ContainsFunc(slices.Concat(a.From, a.To, []addr.Instance{a.Addr}), skipped) {
 				adjustments = append(adjustments, a)
 			}
 		}

@@ -2,6 +2,7 @@ package review
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -84,4 +85,32 @@ func Known(v cty.Value, names ...string) bool {
 func Secret(v cty.Value, names ...string) bool {
 	v = Get(v, names...)
 	return v != cty.NilVal && v.ContainsMarked()
+}
+
+// Omit takes entries out of the attributes of an object without marks. An
+// attribute that is one entry becomes null, or false.
+func Omit(object cty.Value, entries map[string][]cty.Value) cty.Value {
+	if len(entries) == 0 {
+		return object
+	}
+	values := object.AsValueMap()
+	for name, omitted := range entries {
+		ty := values[name].Type()
+		rest := slices.DeleteFunc(Elements(values[name]), func(v cty.Value) bool { return slices.ContainsFunc(omitted, v.RawEquals) })
+		switch {
+		case ty == cty.Bool:
+			values[name] = cty.False
+		case ty.IsSetType() && len(rest) > 0:
+			values[name] = cty.SetVal(rest)
+		case ty.IsSetType():
+			values[name] = cty.SetValEmpty(ty.ElementType())
+		case ty.IsListType() && len(rest) > 0:
+			values[name] = cty.ListVal(rest)
+		case ty.IsListType():
+			values[name] = cty.ListValEmpty(ty.ElementType())
+		default:
+			values[name] = cty.NullVal(ty)
+		}
+	}
+	return cty.ObjectVal(values)
 }

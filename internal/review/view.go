@@ -61,7 +61,7 @@ type Origin struct {
 type World interface {
 	// Object is the current object at an address, or nil.
 	Object(addr.Instance) *Object
-	// OfType lists the current objects of a resource type, in order.
+	// OfType lists the current objects of a resource type, in order; "" is any.
 	OfType(typeName string) []*Object
 	// ProviderConfig is a provider's configuration without marks; null if it has none.
 	ProviderConfig(addr.ProviderConfig) cty.Value
@@ -79,6 +79,7 @@ type View struct {
 
 // Index files the objects of some types under keys. Declare each one once.
 type Index struct {
+	// Types may be nil, for objects of any type.
 	Types []string
 	// Keys gives none for an object whose values are not known yet.
 	Keys func(World, *Object) []string
@@ -95,7 +96,11 @@ func (v *View) Lookup(index *Index, key string) []*Object {
 	defer v.mu.Unlock()
 	if v.indexes[index] == nil {
 		v.indexes[index] = map[string][]addr.Instance{}
-		for _, typeName := range index.Types {
+		types := index.Types
+		if types == nil {
+			types = []string{""}
+		}
+		for _, typeName := range types {
 			for _, o := range v.OfType(typeName) {
 				v.file(index, o)
 			}
@@ -114,7 +119,7 @@ func (v *View) Learn(o *Object) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for index := range v.indexes {
-		if slices.Contains(index.Types, o.Addr.Resource.Type) {
+		if index.Types == nil || slices.Contains(index.Types, o.Addr.Resource.Type) {
 			v.file(index, o)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"plumb/internal/addr"
 	"plumb/internal/review"
 )
 
@@ -26,7 +27,8 @@ func Of(w review.World, o *review.Object) Scope {
 		v = o.Before
 	}
 	s := Scope{Account: account(config), Region: cmp.Or(review.String(v, "region"), review.String(config, "region"))}
-	if s.Account == "" {
+	// A provider block that a target leaves out is not evaluated.
+	if s.Account == "" || config.IsNull() && o.Provider != (addr.ProviderConfig{Provider: o.Provider.Provider}) {
 		s.Account = o.Provider.String()
 	}
 	if s.Region == "" && (!review.Known(config, "region") || !review.Known(v, "region")) {
