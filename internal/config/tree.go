@@ -63,6 +63,7 @@ func (l *Loader) Load(dir string, rootVars map[string]cty.Value) (*Tree, hcl.Dia
 		return root, diag.Sort(b.versions)
 	}
 	b.checkImports(root)
+	b.checkRootOutputs(root.Module)
 	return root, diag.Sort(b.diags)
 }
 

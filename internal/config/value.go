@@ -201,3 +201,11 @@ func (d *decoder) conditions(c content, blockType string) []*Condition {
 	}
 	return conditions
 }
+
+func (d *decoder) checkRootOutputs(root *Module) {
+	for _, o := range root.Outputs {
+		if o.Ephemeral {
+			d.fail(o.Range, "Ephemeral output in the root module", "The root module's outputs are stored in the state, so only a called module's can be ephemeral. Remove this output.")
+		}
+	}
+}

@@ -3,6 +3,7 @@ package genconfig
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -29,6 +30,12 @@ func generate(r addr.Resource, providerRef string, block *schema.Block, value ct
 		g.line("provider = ", providerRef)
 	}
 	config = g.body(block, value, true)
+	if len(g.ignored) > 0 {
+		g.line("lifecycle {")
+		g.line("# Keeps the secrets that are not written above. Remove this once they are.")
+		g.line("ignore_changes = [", strings.Join(slices.Compact(g.ignored), ", "), "]")
+		g.line("}")
+	}
 	g.line("}")
 	return string(hclwrite.Format([]byte(g.text.String()))), config
 }
@@ -44,6 +51,10 @@ type generator struct {
 	text    strings.Builder
 	legacy  bool
 	written choices
+	// within is the argument or block type of the resource that is being written.
+	within string
+	// ignored has those that hold a secret which the null in its place would erase.
+	ignored []string
 }
 
 func (g *generator) line(parts ...string) {
@@ -57,6 +68,9 @@ func (g *generator) line(parts ...string) {
 func (g *generator) body(b *schema.Block, v cty.Value, top bool) cty.Value {
 	config := b.Empty().AsValueMap()
 	for _, name := range b.AttributeNames() {
+		if top {
+			g.within = name
+		}
 		a, given := b.Attributes[name], v.GetAttr(name)
 		if a.Nested != nil && a.Nested.Nesting == schema.Set && a.Nested.Block.HasSensitive() && !v.IsMarked() {
 			given, _ = given.Unmark() // see blocks
@@ -65,12 +79,19 @@ func (g *generator) body(b *schema.Block, v cty.Value, top bool) cty.Value {
 		case !a.Required && (g.omits(a, given) || top && name == "id"):
 		case a.Sensitive || a.WriteOnly || given.IsMarked() || a.Nested == nil && mark.Sensitive.In(given):
 			g.line(name, " = null # sensitive")
+			if a.Optional && !a.Computed {
+				g.ignored = append(g.ignored, g.within)
+				config[name], _ = given.UnmarkDeep()
+			}
 		default:
 			g.text.WriteString(name + " = ")
 			config[name] = g.attribute(a, given)
 		}
 	}
 	for _, name := range b.BlockNames() {
+		if top {
+			g.within = name
+		}
 		if nested, given := b.Blocks[name], v.GetAttr(name); !nested.Block.Deprecated || nested.MinItems > 0 {
 			config[name] = g.blocks(name, nested, given)
 		}

@@ -62,12 +62,16 @@ func TestResource(t *testing.T) {
   role "r" {
     user = "v"
   }
+  lifecycle {
+    # Keeps the secrets that are not written above. Remove this once they are.
+    ignore_changes = [admins, login]
+  }
 }
 `
 	if text != want {
 		t.Errorf("got:\n%s\nwant:\n%s", text, want)
 	}
-	denoted, _ := mark.Strip(stored(t, b, `{"zero": 0, "admins": [{"user": "u"}], "login": [{"user": "u"}], "role": {"r": {"user": "v"}}}`))
+	denoted, _ := mark.Strip(stored(t, b, `{"zero": 0, "admins": [{"user": "u", "pin": "hunter2"}], "login": [{"user": "u", "pin": "hunter2"}], "role": {"r": {"user": "v"}}}`))
 	if !config.RawEquals(denoted) {
 		t.Errorf("the text denotes %#v", config)
 	}

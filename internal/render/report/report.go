@@ -57,7 +57,7 @@ func NewSources(files map[string]*hcl.File) *Sources { return &Sources{files: fi
 
 // Describe gives what may be shown of d.
 func (s *Sources) Describe(d *hcl.Diagnostic) Diagnostic {
-	out := Diagnostic{Severity: "error", Summary: d.Summary, Detail: d.Detail, Address: diag.Address(d)}
+	out := Diagnostic{Severity: "error", Summary: d.Summary, Detail: detail(d), Address: diag.Address(d)}
 	if d.Severity == hcl.DiagWarning {
 		out.Severity = "warning"
 	}
