@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -47,7 +48,9 @@ type tracked struct {
 	previous addr.Instance
 	block    *storedBlock
 	// stored is what the plan's prior state is to hold; nil for nothing.
-	stored         *state.Object
+	stored *state.Object
+	// asRead is stored before its block's lifecycle was put on it.
+	asRead         *state.Object
 	storedProvider addr.ProviderConfig
 	// selected is false for what -target and -exclude leave alone.
 	selected bool
@@ -90,7 +93,7 @@ func (l *ledger) add(t *tracked) {
 // rewind readies the ledger for a second pass, which need not read anything again.
 func (l *ledger) rewind(prior *state.State) {
 	for _, t := range l.objects {
-		t.claimed = false
+		t.claimed, t.stored = false, cmp.Or(t.asRead, t.stored)
 	}
 	l.earlier = map[addr.Object]*tracked{}
 	for _, t := range l.found {

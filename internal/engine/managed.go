@@ -46,7 +46,7 @@ func (p *planner) observe(in *instance, t *tracked) hcl.Diagnostics {
 		in.many().pending.Store(true)
 		return nil
 	}
-	p.keepLifecycle(in.node, t, true)
+	p.keepLifecycle(in.node, t, t.stored.Retained, true)
 	if p.Mode == plan.Destroy {
 		in.many().values[in.index] = t.live.marked
 		return nil
@@ -80,7 +80,11 @@ func (p *planner) change(in *instance, t *tracked, imported *plan.Import) hcl.Di
 	}
 	p.reviewChange(in, s, c, t)
 	if t != nil && t.stored != nil {
-		p.keepLifecycle(n, t, c.Action != plan.NoOp)
+		retained := t.stored.Retained
+		if c.Action == plan.NoOp {
+			retained = in.schema.Block.Retained(s.plain)
+		}
+		p.keepLifecycle(n, t, retained, c.Action != plan.NoOp)
 	}
 	m.changes[in.index] = c
 	p.addChange(c)
@@ -114,8 +118,8 @@ func (p *planner) planChange(r *remote, s settings, t *tracked, force plan.Reaso
 
 // keepLifecycle stores the block's lifecycle with an object. While a change is
 // pending the object may still use what it depended on before.
-func (p *planner) keepLifecycle(n *node, t *tracked, pending bool) {
-	l := p.lifecycle(n)
+func (p *planner) keepLifecycle(n *node, t *tracked, retained []string, pending bool) {
+	l := p.lifecycle(n, retained)
 	if old := t.stored.Dependencies; pending && !slices.Equal(old, l.dependencies) {
 		// Where a dependency has been turned round, the old direction is the object's.
 		l.dependencies = union(old, slices.DeleteFunc(slices.Clone(l.dependencies), func(dep addr.Block) bool {
@@ -123,7 +127,7 @@ func (p *planner) keepLifecycle(n *node, t *tracked, pending bool) {
 			return reversed
 		}))
 	}
-	t.stored = withLifecycle(t.stored, l)
+	t.asRead, t.stored = t.stored, withLifecycle(t.stored, l)
 }
 
 // valueAt is the unmarked part of v that a traversal leads to, or null.

@@ -62,14 +62,16 @@ type lifecycle struct {
 	dependencies        []addr.Block
 	createBeforeDestroy bool
 	keep                bool
+	// retained lets the next plan tell a deleted argument from one never written.
+	retained []string
 }
 
-func (w *walk) lifecycle(n *node) lifecycle {
-	return lifecycle{n.dependencies(), w.orderFrom[n.id] != "", n.resource.Keep}
+func (w *walk) lifecycle(n *node, retained []string) lifecycle {
+	return lifecycle{n.dependencies(), w.orderFrom[n.id] != "", n.resource.Keep, retained}
 }
 
 func storedLifecycle(o *state.Object) lifecycle {
-	return lifecycle{o.Dependencies, o.CreateBeforeDestroy, o.SkipDestroy}
+	return lifecycle{o.Dependencies, o.CreateBeforeDestroy, o.SkipDestroy, o.Retained}
 }
 
 // encode makes the stored form of o. If old already is that, it returns old,
@@ -102,7 +104,8 @@ func (r *remote) encode(o object, l lifecycle, old *state.Object) (*state.Object
 }
 
 func withLifecycle(o *state.Object, l lifecycle) *state.Object {
-	if o.CreateBeforeDestroy == l.createBeforeDestroy && o.SkipDestroy == l.keep && slices.Equal(o.Dependencies, l.dependencies) {
+	if o.CreateBeforeDestroy == l.createBeforeDestroy && o.SkipDestroy == l.keep &&
+		slices.Equal(o.Dependencies, l.dependencies) && slices.Equal(o.Retained, l.retained) {
 		return o
 	}
 	o = o.Copy()
@@ -111,5 +114,5 @@ func withLifecycle(o *state.Object, l lifecycle) *state.Object {
 }
 
 func (l lifecycle) set(o *state.Object) {
-	o.Dependencies, o.CreateBeforeDestroy, o.SkipDestroy = l.dependencies, l.createBeforeDestroy, l.keep
+	o.Dependencies, o.CreateBeforeDestroy, o.SkipDestroy, o.Retained = l.dependencies, l.createBeforeDestroy, l.keep, l.retained
 }

@@ -217,7 +217,7 @@ func (w *write) edits(result object, lost bool) ([]state.Put, hcl.Diagnostics) {
 	if w.creates() {
 		like = nil
 	}
-	stored, err := in.encode(result, w.lifecycle(in.node), like)
+	stored, err := in.encode(result, w.lifecycle(in.node, in.schema.Block.Retained(w.settings.plain)), like)
 	if err != nil {
 		return nil, in.broke(invalidResult, err)
 	}

@@ -72,6 +72,8 @@ type derived struct {
 	sensitive  bool
 	writeOnly  bool
 	computed   bool
+	retainable []string
+	retains    bool // here or in a nested block
 }
 
 func (b *Block) derive() *derived {
@@ -94,8 +96,11 @@ func (b *Block) derive() *derived {
 		}
 		for name, n := range b.Blocks {
 			types[name] = n.ImpliedType()
+			d.retains = d.retains || n.Block.derive().retains
 			inherit(n)
 		}
+		d.retainable = b.retainable(&d)
+		d.retains = d.retains || len(d.retainable) > 0
 		d.ty = cty.Object(types)
 		b.derived = d
 	})

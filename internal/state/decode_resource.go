@@ -230,6 +230,8 @@ func (d *decoder) content(o *Object, name []byte) bool {
 		o.CreateBeforeDestroy = d.bool()
 	case "skip_destroy":
 		o.SkipDestroy = d.bool()
+	case retainedField:
+		o.Retained = strings.Fields(d.string())
 	default:
 		return false
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"strings"
 	"sync"
 
 	"github.com/zclconf/go-cty/cty"
@@ -12,6 +13,9 @@ import (
 	"plumb/internal/addr"
 	"plumb/internal/value"
 )
+
+// retainedField holds Object.Retained, with spaces between the names.
+const retainedField = "plumb_arguments"
 
 var (
 	errNotJSON    = errors.New("its attributes or identity are not a JSON object")
@@ -71,6 +75,9 @@ func (e *encoder) object(o *Object) {
 	}
 	e.flag("create_before_destroy", o.CreateBeforeDestroy)
 	e.flag("skip_destroy", o.SkipDestroy)
+	if len(o.Retained) > 0 {
+		e.stringField(fieldLine, retainedField, strings.Join(o.Retained, " "))
+	}
 	e.unknown(fieldLine, o.unknown)
 }
 

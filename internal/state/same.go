@@ -26,7 +26,7 @@ func (o *Object) Same(p *Object) bool {
 		o.SchemaVersion == p.SchemaVersion && bytes.Equal(o.Attributes, p.Attributes) && maps.Equal(o.Flat, p.Flat) &&
 		value.SamePaths(o.Sensitive, p.Sensitive) && bytes.Equal(o.Private, p.Private) &&
 		slices.Equal(o.Dependencies, p.Dependencies) && bytes.Equal(o.Identity, p.Identity) &&
-		o.IdentityVersion == p.IdentityVersion && o.SkipDestroy == p.SkipDestroy
+		o.IdentityVersion == p.IdentityVersion && o.SkipDestroy == p.SkipDestroy && slices.Equal(o.Retained, p.Retained)
 }
 
 func sameOutput(a, b Output) bool {

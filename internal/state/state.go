@@ -50,6 +50,9 @@ type Object struct {
 	IdentityVersion     int64
 	// SkipDestroy is OpenTofu's note that the object is to be forgotten, never deleted.
 	SkipDestroy bool
+	// Retained is Plumb's note of the arguments that were set at the last apply,
+	// and whose values may outlive them. The peers drop it.
+	Retained []string
 
 	unknown string
 	// text is the part of the object's entry that does not depend on its address.
@@ -139,7 +142,7 @@ func (o *Object) Copy() *Object {
 		Provider: o.Provider, Tainted: o.Tainted, CreateBeforeDestroy: o.CreateBeforeDestroy,
 		SchemaVersion: o.SchemaVersion, Attributes: o.Attributes, Flat: o.Flat, Sensitive: o.Sensitive,
 		Private: o.Private, Dependencies: o.Dependencies, Identity: o.Identity,
-		IdentityVersion: o.IdentityVersion, SkipDestroy: o.SkipDestroy, unknown: o.unknown,
+		IdentityVersion: o.IdentityVersion, SkipDestroy: o.SkipDestroy, Retained: o.Retained, unknown: o.unknown,
 	}
 }
 
