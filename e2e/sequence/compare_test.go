@@ -107,6 +107,7 @@ func stateEntries(t *testing.T, data []byte) object {
 		for _, raw := range r.Instances {
 			entry := decode[object](t, raw)
 			entry["provider"] = r.Provider
+			delete(entry, "plumb_arguments")
 			sortPaths(entry["sensitive_attributes"])
 			address := strings.TrimPrefix(fmt.Sprintf("%s.%s.%s.%s", r.Module, r.Mode, r.Type, r.Name), ".")
 			if key, ok := entry["index_key"]; ok {

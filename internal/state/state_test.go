@@ -119,6 +119,7 @@ func TestUnchangedObjectsKeepTheirText(t *testing.T) {
 func TestEveryFieldCounts(t *testing.T) {
 	full := find(must(Decode(sample())), "fake_disk.a[2]").Copy()
 	full.Flat = map[string]string{"id": "a"}
+	full.Retained = []string{"disk.size", "zone"}
 	at := addr.Instance{Resource: addr.Resource{Type: "t", Name: "n"}}.Current()
 	read := must(DecodeEdits(must(AppendEdits(nil, []Put{{at, full.Copy()}, {Addr: at}}))))
 	if len(read) != 2 || !read[0].Object.Same(full) || read[1] != (Put{Addr: at}) {
