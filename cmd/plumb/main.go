@@ -21,6 +21,7 @@ func main() {
 		Version:   version,
 		Providers: map[addr.Provider]provider.Source{addr.Builtin: builtin.Source(cli.ReadRemoteState)},
 		Reviewer:  reviewer(),
+		Settings:  settings,
 	}, os.Args[1:]))
 }
 

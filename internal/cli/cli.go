@@ -30,6 +30,7 @@ type Options struct {
 	Providers map[addr.Provider]provider.Source
 	// Reviewer has the rules that read each plan.
 	Reviewer review.Reviewer
+	Settings []Setting
 }
 
 // The exit codes, which are Terraform's.
@@ -66,7 +67,7 @@ type app struct {
 func Run(options Options, args []string) (code int) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
-	a := &app{Options: options, ctx: ctx}
+	a := &app{Options: options, ctx: ctx, flags: flags{settings: options.Settings}}
 	a.openConsole(cancel)
 	watchSignals(func() {
 		cancel(errInterrupted)

@@ -35,6 +35,9 @@ type flags struct {
 	skipChecks                []string
 	out, generateConfigOut    string
 	detailedExitCode, approve bool
+
+	settings []Setting
+	chosen   map[string]string // by a setting's flag
 }
 
 // variableOption is one -var or -var-file.
@@ -107,6 +110,7 @@ func (f *flags) addOperation(set *pflag.FlagSet) {
 func (f *flags) addPlanning(set *pflag.FlagSet) {
 	f.addOperation(set)
 	f.addShowSensitive(set)
+	f.addSettings(set)
 	set.BoolVar(&f.refresh, "refresh", true, "Trust the state instead of reading each object")
 	set.BoolVar(&f.deferUnknown, "defer", true, "Fail on an unknown count or for_each instead of planning it in a later round")
 	set.StringArrayVar(&f.targets, "target", nil, "Plan only `ADDRESS` and what it needs; repeatable")

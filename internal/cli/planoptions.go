@@ -36,7 +36,7 @@ func (a *app) planOptions() (engine.PlanOptions, hcl.Diagnostics) {
 	case f.refreshOnly:
 		options.Mode = plan.RefreshOnly
 	}
-	return options, slices.Concat(r.diags, diags, f.conflicts())
+	return options, slices.Concat(r.diags, diags, f.conflicts(), f.applySettings())
 }
 
 func (f *flags) conflicts() hcl.Diagnostics {

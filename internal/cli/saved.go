@@ -91,7 +91,7 @@ func (a *app) applySaved(path string, options engine.PlanOptions) {
 		return
 	}
 	file, diags := readPlan(path)
-	if !a.ok(diags) || !a.ok(checkApplicable(file, options, a.workdir.workspace)) {
+	if !a.ok(diags) || !a.ok(checkApplicable(file, options, a.workdir.workspace)) || !a.ok(a.flags.checkNoSettings()) {
 		return
 	}
 	// Some checks can speak only during apply, so a skip may be added now.

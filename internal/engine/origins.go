@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"sync"
 
@@ -22,7 +21,7 @@ type tracer struct {
 	contexts, values, repetitions sync.Map // *cell -> func() T
 }
 
-func memoized[T any](m *sync.Map, c *cell, compute func() T) T {
+func memoized[K comparable, T any](m *sync.Map, c K, compute func() T) T {
 	f, ok := m.Load(c)
 	if !ok {
 		f, _ = m.LoadOrStore(c, sync.OnceValue(compute))
@@ -115,20 +114,22 @@ func (t *tracer) repetition(sc *scope, b *block) cty.Value {
 	return memoized(&t.repetitions, sc.cell(b), func() cty.Value { return t.eval(b.repeat.Expr, t.context(sc, b), cty.DynamicVal) })
 }
 
-// originsAt collects the marks on the way to path, and all below it.
-func originsAt(v cty.Value, path cty.Path) []review.Origin {
-	marks := cty.ValueMarks{}
+// follow goes as far along path as it can, and keeps the marks on the way.
+func follow(v cty.Value, path cty.Path) cty.Value {
 	for _, step := range path {
 		plain, own := v.Unmark()
 		next, err := step.Apply(plain)
 		if err != nil || plain.Type().IsSetType() {
 			break
 		}
-		maps.Copy(marks, own)
-		v = next
+		v = next.WithMarks(own)
 	}
-	_, below := v.UnmarkDeep()
-	maps.Copy(marks, below)
+	return v
+}
+
+// originsAt collects the marks on the way to path, and all below it.
+func originsAt(v cty.Value, path cty.Path) []review.Origin {
+	_, marks := follow(v, path).UnmarkDeep()
 	var origins []review.Origin
 	for m := range marks {
 		if origin, ok := m.(review.Origin); ok {

@@ -26,6 +26,8 @@ type world struct {
 	changes   map[addr.Instance]*plan.Change
 	byType    map[string][]addr.Instance
 	objects   sync.Map // addr.Instance -> *review.Object
+
+	providerConfigs sync.Map // *connection -> func() cty.Value
 }
 
 func newWorld(w *walk, p *plan.Plan) *world { return &world{tracer: tracer{walk: w}, plan: p} }
@@ -120,11 +122,17 @@ func (w *world) ProviderConfig(at addr.ProviderConfig) cty.Value {
 	w.mu.Lock()
 	c := w.connections[at]
 	w.mu.Unlock()
-	if c == nil || c.node == nil {
+	switch {
+	case c == nil && at != (addr.ProviderConfig{Provider: at.Provider}), c == nil && w.program.providers[at] != nil:
+		// A block that has not been evaluated must not pass for an empty one.
+		return cty.DynamicVal
+	case c == nil || c.node == nil:
 		return cty.NullVal(cty.DynamicPseudoType)
 	}
-	plain, _ := mark.Strip(c.config)
-	return plain
+	return memoized(&w.providerConfigs, c, func() cty.Value {
+		plain, _ := mark.Strip(c.config)
+		return plain
+	})
 }
 
 func (w *world) ReadData(p addr.ProviderConfig, typeName string, arguments map[string]cty.Value) (cty.Value, error) {
@@ -169,7 +177,19 @@ func (s *source) slot() (slot, bool) {
 	return s.findSlot(s.node, s.at)
 }
 
-func (s *source) Locate(path cty.Path) *hcl.Range { return s.node.body.Locate(path) }
+// instanceContext is nil where the instance cannot be evaluated.
+func (s *source) instanceContext() *hcl.EvalContext {
+	at, ok := s.slot()
+	if !ok {
+		return nil
+	}
+	m := at.scope.cell(s.node.block).many
+	return m.Bind(m.ctx, at.index)
+}
+
+func (s *source) Locate(path cty.Path) *hcl.Range {
+	return s.node.body.Pinpoint(path, s.instanceContext())
+}
 
 func (s *source) Config() cty.Value {
 	s.configOnce.Do(func() {
@@ -177,9 +197,8 @@ func (s *source) Config() cty.Value {
 			return
 		}
 		s.config = cty.NullVal(s.node.resource.schema.Block.Type())
-		if at, ok := s.slot(); ok {
-			m := at.scope.cell(s.node.block).many
-			s.config, _ = s.node.body.Eval(m.Bind(m.ctx, at.index))
+		if ctx := s.instanceContext(); ctx != nil {
+			s.config, _ = s.node.body.Eval(ctx)
 		}
 	})
 	return s.config
@@ -196,13 +215,34 @@ func (s *source) Ignores(path cty.Path) bool {
 }
 
 func (s *source) Origins(path cty.Path) []review.Origin {
-	s.tracedOnce.Do(func() {
-		s.traced = cty.DynamicVal
-		if at, ok := s.slot(); ok {
-			s.traced, _ = s.node.body.Eval(s.bind(at.scope, s.node.block, s.node.block, at.index))
-		}
-	})
+	at, ok := s.slot()
+	if !ok {
+		return nil
+	}
+	ctx := s.bind(at.scope, s.node.block, s.node.block, at.index)
+	if parts := s.insideSet(path, ctx); len(parts) > 0 {
+		return originsAt(cty.TupleVal(parts), nil)
+	}
+	s.tracedOnce.Do(func() { s.traced, _ = s.node.body.Eval(ctx) })
 	return originsAt(s.traced, path)
+}
+
+// insideSet follows a path into a set of blocks, which pools its elements'
+// marks, by evaluating the blocks that may have made the element.
+func (s *source) insideSet(path cty.Path, ctx *hcl.EvalContext) []cty.Value {
+	if len(path) < 2 {
+		return nil
+	}
+	name, _ := path[0].(cty.GetAttrStep)
+	element, ok := path[1].(cty.IndexStep)
+	if !ok {
+		return nil
+	}
+	parts := s.node.body.BlocksLike(name.Name, element.Key, ctx)
+	for i, block := range parts {
+		parts[i] = follow(block, path[2:])
+	}
+	return parts
 }
 
 func (s *source) Repetition() (*hcl.Range, []review.Origin) {

@@ -85,11 +85,7 @@ type made struct {
 func (g *group) eval(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	var m made
 	for i := range g.items {
-		if it := &g.items[i]; it.forEach == nil {
-			m.add(it, ctx, nil)
-		} else {
-			m.expand(it, ctx)
-		}
+		m.item(&g.items[i], ctx)
 	}
 	if m.unknown || m.diags.HasErrors() {
 		return cty.UnknownVal(g.nested.ImpliedType()).WithMarks(m.marks...), m.diags
@@ -104,6 +100,14 @@ func (g *group) eval(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 func (g *group) madeNone(v cty.Value) bool {
 	v, _ = v.Unmark()
 	return v.IsKnown() && v.LengthInt() == 0
+}
+
+func (m *made) item(it *item, ctx *hcl.EvalContext) {
+	if it.forEach == nil {
+		m.add(it, ctx, nil)
+	} else {
+		m.expand(it, ctx)
+	}
 }
 
 func (m *made) add(it *item, ctx *hcl.EvalContext, marks cty.ValueMarks) {

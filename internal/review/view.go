@@ -63,7 +63,8 @@ type World interface {
 	Object(addr.Instance) *Object
 	// OfType lists the current objects of a resource type, in order; "" is any.
 	OfType(typeName string) []*Object
-	// ProviderConfig is a provider's configuration without marks; null if it has none.
+	// ProviderConfig is a provider's configuration without marks; null if it has
+	// none, and unknown if this run has not evaluated it.
 	ProviderConfig(addr.ProviderConfig) cty.Value
 	// ReadData reads a data source with those arguments. Only adjusters may.
 	ReadData(p addr.ProviderConfig, typeName string, arguments map[string]cty.Value) (cty.Value, error)
@@ -94,6 +95,28 @@ func NewView(w World) *View {
 func (v *View) Lookup(index *Index, key string) []*Object {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	var found []*Object
+	for _, at := range v.filed(index)[key] {
+		found = append(found, v.Object(at))
+	}
+	slices.SortFunc(found, func(a, b *Object) int { return a.Addr.Compare(b.Addr) })
+	return slices.CompactFunc(found, func(a, b *Object) bool { return a.Addr == b.Addr })
+}
+
+// Other is one object besides o that has a key, or nil. Unlike Lookup, it costs
+// no more when many have.
+func (v *View) Other(index *Index, key string, o *Object) *Object {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, at := range v.filed(index)[key] {
+		if at != o.Addr.Instance {
+			return v.Object(at)
+		}
+	}
+	return nil
+}
+
+func (v *View) filed(index *Index) map[string][]addr.Instance {
 	if v.indexes[index] == nil {
 		v.indexes[index] = map[string][]addr.Instance{}
 		types := index.Types
@@ -106,12 +129,7 @@ func (v *View) Lookup(index *Index, key string) []*Object {
 			}
 		}
 	}
-	var found []*Object
-	for _, at := range v.indexes[index][key] {
-		found = append(found, v.Object(at))
-	}
-	slices.SortFunc(found, func(a, b *Object) int { return a.Addr.Compare(b.Addr) })
-	return slices.CompactFunc(found, func(a, b *Object) bool { return a.Addr == b.Addr })
+	return v.indexes[index]
 }
 
 // Learn files an object again, once apply has made more of its values known.
