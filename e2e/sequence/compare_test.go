@@ -25,6 +25,8 @@ type stateJSON struct {
 const (
 	theCalls     = "the set of calls"
 	outputChange = "change of output "
+	outputValue  = "value of output "
+	stateOf      = "state of "
 )
 
 // mismatch is the first way in which two outcomes differ.
@@ -63,7 +65,9 @@ func difference(t *testing.T, s step, want, got outcome) mismatch {
 	if d := firstDifference(cloudEntries(want), cloudEntries(got)); d.text != "" {
 		return d
 	}
-	return firstDifference(stateEntries(t, want.State), stateEntries(t, got.State))
+	wantedState, state := stateEntries(t, want.State), stateEntries(t, got.State)
+	evenOutState(s, want, wantedState, state)
+	return firstDifference(wantedState, state)
 }
 
 func success(command string, wanted bool, want, got outcome) mismatch {
@@ -113,11 +117,11 @@ func stateEntries(t *testing.T, data []byte) object {
 			if key, ok := entry["index_key"]; ok {
 				address += fmt.Sprintf("[%s]", encode(t, key))
 			}
-			entries["state of "+address+deposedName(entry, entry["attributes"])] = entry
+			entries[stateOf+address+deposedName(entry, entry["attributes"])] = entry
 		}
 	}
 	for name, value := range state.Outputs {
-		entries["value of output "+name] = value
+		entries[outputValue+name] = value
 	}
 	return entries
 }

@@ -39,15 +39,11 @@ type generator struct {
 // generate makes a sequence from its seed alone, never from what an engine did.
 func generate(seed uint64) []step {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), root: &module{}}
-	g.add(g.root, resource)
-	for range 2 + g.IntN(4) {
-		g.add(g.root, g.anyKind(g.root))
-	}
-	g.add(g.root, output)
+	g.start()
 	steps := []step{g.finish()}
 	for range 3 + g.IntN(3) {
 		for range 1 + g.IntN(3) {
-			g.mutate()
+			g.mutateAmong(mutations)
 		}
 		g.chooseMode()
 		steps = append(steps, g.finish())
@@ -57,6 +53,14 @@ func generate(seed uint64) []step {
 		steps = append(steps, g.finish())
 	}
 	return steps
+}
+
+func (g *generator) start() {
+	g.add(g.root, resource)
+	for range 2 + g.IntN(4) {
+		g.add(g.root, g.anyKind(g.root))
+	}
+	g.add(g.root, output)
 }
 
 func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }

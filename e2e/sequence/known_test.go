@@ -1,9 +1,15 @@
 package sequence
 
 import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
+
+	"plumb/internal/testprovider"
 )
 
 // knownDifference is one row of docs/compatibility.md after which the two
@@ -22,13 +28,106 @@ var knownDifferences = []knownDifference{
 		return s.targets() && d.name == theCalls && want.Applied && deposedCount(t, want) > deposedCount(t, got)
 	}},
 	{"a failed delete keeps sensitive marks", func(_ *testing.T, _ step, want, _ outcome, d mismatch) bool {
-		return !want.Applied && d.onlyIn("sensitive_attributes") && isEmpty(d.want["sensitive_attributes"])
+		attributes, _ := d.want["attributes"].(object)
+		return failedDelete(want, attributes["id"]) && d.onlyIn("sensitive_attributes") && isEmpty(d.want["sensitive_attributes"])
 	}},
 	{"a move between types keeps sensitive marks", func(_ *testing.T, _ step, _, _ outcome, d mismatch) bool {
 		previous, _ := d.got["previous_address"].(string)
 		typeName, _ := d.got["type"].(string)
 		return previous != "" && !strings.Contains(previous, typeName+".") && differs(d.want["change"], d.got["change"], "before_sensitive")
 	}},
+	{"Terraform fails on instances that a plan does not create", func(_ *testing.T, s step, want, got outcome, _ mismatch) bool {
+		return slices.Contains(s.Flags, "-refresh-only") && !want.Planned && got.Planned && strings.Contains(want.Errors, "Invalid index")
+	}},
+	{"a destroy leaves the objects that it does not delete as they are stored", func(_ *testing.T, s step, want, _ outcome, d mismatch) bool {
+		return s.destroys() && (s.targets() || !want.Applied) && (strings.HasPrefix(d.name, stateOf) && d.want != nil && d.got != nil ||
+			strings.HasPrefix(d.name, outputValue) || strings.Contains(d.name, ".fake_lookup."))
+	}},
+	{"a replacement keeps the schema's sensitive marks", func(_ *testing.T, _ step, want, got outcome, d mismatch) bool {
+		return replacesSecret(want) && (differs(d.want["change"], d.got["change"], "after_sensitive") ||
+			differs(d.want, d.got, "after_sensitive") || strings.Contains(got.Errors, "Output holds a sensitive value"))
+	}},
+	{"a destroy forgets what a removed block keeps", func(_ *testing.T, s step, _, _ outcome, d mismatch) bool {
+		change, _ := d.got["change"].(object)
+		return s.destroys() && fmt.Sprint(change["actions"]) == "[forget]"
+	}},
+	{"a failed apply stores only the outputs that it reached", func(_ *testing.T, _ step, want, _ outcome, d mismatch) bool {
+		return want.Planned && !want.Applied && strings.HasPrefix(d.name, outputValue)
+	}},
+	{"a dependency that is turned round is stored when it is applied", func(t *testing.T, _ step, _, got outcome, d mismatch) bool {
+		return d.onlyIn("dependencies") && slices.ContainsFunc(missing(d.want, d.got), func(block string) bool {
+			return slices.Contains(dependenciesOf(stateEntries(t, got.State), block), blockOf(d.name))
+		})
+	}},
+}
+
+// blockOf is the address that dependencies use for the state entry with a name.
+func blockOf(name string) string {
+	name, _, _ = strings.Cut(strings.TrimPrefix(name, stateOf), " ")
+	return withoutKeys(strings.Replace(name, "managed.", "", 1))
+}
+
+func dependencies(entry object) (list []string) {
+	stored, _ := entry["dependencies"].([]any)
+	for _, block := range stored {
+		list = append(list, block.(string))
+	}
+	return list
+}
+
+func dependenciesOf(entries object, block string) (list []string) {
+	for name, entry := range entries {
+		if blockOf(name) == block {
+			list = append(list, dependencies(entry.(object))...)
+		}
+	}
+	return list
+}
+
+// missing lists the dependencies of want that got lacks.
+func missing(want, got object) []string {
+	return slices.DeleteFunc(dependencies(want), func(block string) bool { return slices.Contains(dependencies(got), block) })
+}
+
+// evenOutState removes two differences in what the engines note for later
+// deletes. Terraform stores create_before_destroy for only some instances of a
+// block, and drops it after a failed delete. It also stores, as a dependency,
+// a block that has been taken out of a module that an object depends on.
+func evenOutState(s step, wanted outcome, want, got object) {
+	const flag = "create_before_destroy"
+	flagged := map[string]bool{}
+	for name, entry := range want {
+		flagged[blockOf(name)] = flagged[blockOf(name)] || entry.(object)[flag] == true
+	}
+	for name := range want {
+		w, _ := want[name].(object)
+		g, _ := got[name].(object)
+		attributes, _ := w["attributes"].(object)
+		if g[flag] == true && (flagged[blockOf(name)] || failedDelete(wanted, attributes["id"])) {
+			w[flag] = true
+		}
+		if extra := missing(w, g); len(extra) > 0 && len(missing(g, w)) == 0 && !slices.ContainsFunc(extra, s.declares) {
+			if w["dependencies"] = g["dependencies"]; g["dependencies"] == nil {
+				delete(w, "dependencies")
+			}
+		}
+	}
+}
+
+func failedDelete(o outcome, id any) bool {
+	return slices.ContainsFunc(o.Calls, func(c testprovider.Call) bool { return c.Phase == "fail" && c.Operation == "delete" && c.ID == id })
+}
+
+// declares relies on the generator never using a name twice.
+func (s step) declares(block string) bool {
+	header := `"` + block[strings.LastIndex(block, ".")+1:] + `" {`
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.Files)), func(text string) bool { return strings.Contains(text, header) })
+}
+
+func replacesSecret(o outcome) bool {
+	return slices.ContainsFunc(o.Plan.Resources, func(change json.RawMessage) bool {
+		return bytes.Contains(change, []byte(`"type":"fake_secret"`)) && bytes.Contains(change, []byte(`"action_reason":"replace_`))
+	})
 }
 
 func (s step) destroys() bool { return slices.Contains(s.Flags, "-destroy") }
@@ -51,10 +150,16 @@ func isEmpty(list any) bool {
 	return len(elements) == 0
 }
 
-// evenOut removes from a destroy plan what the engines only show differently:
+// evenOut removes what the engines only show differently. In a destroy
 // Plumb gives the address that an object moved from, and takes the outputs that
 // it deletes from the state, where Terraform evaluates them again.
+// Terraform also gives a reason for replacing an object that it only creates.
 func evenOut(s step, want, got object) {
+	for _, entry := range want {
+		if change, _ := entry.(object)["change"].(object); change != nil && change["before"] == nil && entry.(object)["action_reason"] == "replace_by_triggers" {
+			delete(entry.(object), "action_reason")
+		}
+	}
 	if !s.destroys() {
 		return
 	}

@@ -45,6 +45,8 @@ type block struct {
 	formerIndex string
 	wasOnce     bool
 	wasCount    bool
+	late        bool // its instances are not known until gate has an id
+	gate        *block
 
 	value      expression
 	size       int

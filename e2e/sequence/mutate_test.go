@@ -61,7 +61,7 @@ var mutations = []mutation{
 	{"drift", 4, nil, func(g *generator, _ *block) { g.step.Drift = append(g.step.Drift, g.drift()) }},
 }
 
-func (g *generator) mutate() {
+func (g *generator) mutateAmong(mutations []mutation) {
 	var weighted []mutation
 	for _, m := range mutations {
 		weighted = append(weighted, slices.Repeat([]mutation{m}, m.weight)...)

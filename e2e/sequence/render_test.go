@@ -51,6 +51,7 @@ type renderer struct {
 	files     map[string]string
 	manifest  []manifestEntry
 	protected *block // has prevent_destroy in this step
+	gated     bool   // modules pass a gate on
 	declare   bool   // root outputs are declared sensitive
 }
 
@@ -68,6 +69,9 @@ func (r renderer) render(root *module, extra string) map[string]string {
 
 func (r *renderer) module(m *module, dir, key string) {
 	lines := []string{`variable "in" { default = "in" }`, `variable "path" { default = "" }`}
+	if r.gated {
+		lines = append(lines, `variable "gate" { default = "" }`)
+	}
 	for _, b := range m.blocks {
 		lines = append(lines, r.block(b)...)
 		if b.kind == call {
@@ -91,6 +95,9 @@ func (r *renderer) block(b *block) []string {
 		return []string{fmt.Sprintf("output %q {\nvalue = %s\nsensitive = %t\n}", b.name, value, r.declare && b.in.parent == nil)}
 	case call:
 		lines = []string{fmt.Sprintf("module %q {\nsource = %q\npath = \"%s\"\nin = %s", b.name, b.source(), b.suffix(), value)}
+		if r.gated {
+			lines = append(lines, "gate = "+b.gateValue())
+		}
 	case data:
 		lines = []string{fmt.Sprintf("data %q %q {\nvalue = %s", b.typeName, b.name, value)}
 	case resource:
@@ -99,10 +106,10 @@ func (r *renderer) block(b *block) []string {
 	}
 	switch b.repeat {
 	case count:
-		lines = append(lines, fmt.Sprintf("count = %d", len(b.keys)))
+		lines = append(lines, "count = "+b.gated(fmt.Sprint(len(b.keys))))
 	case forEach:
 		keys, _ := json.Marshal(append([]string{}, b.keys...))
-		lines = append(lines, fmt.Sprintf("for_each = toset(%s)", keys))
+		lines = append(lines, "for_each = "+b.gated(fmt.Sprintf("toset(%s)", keys)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.arguments)) {
 		lines = append(lines, fmt.Sprintf(argumentForms[b.typeName][name], b.expression(b.arguments[name])))

@@ -14,18 +14,26 @@ import (
 )
 
 func TestAgainstTerraform(t *testing.T) {
+	engine, ref := engineUnderTest(t), newReference(t)
+	eachSeed(t, "12", func(t *testing.T, seed uint64) { compare(t, seed, ref, engine) })
+}
+
+func engineUnderTest(t *testing.T) string {
 	testenv.Need(t, testenv.Terraform)
 	// The provider runs in this process, and would trace every call.
 	check(t, os.Setenv("TF_LOG_SDK", "off"))
-	engine := os.Getenv("PLUMB_SEQUENCE_ENGINE")
-	if engine == "" {
-		engine = testenv.Plumb(t)
+	if engine := os.Getenv("PLUMB_SEQUENCE_ENGINE"); engine != "" {
+		return engine
 	}
-	ref, first := newReference(t), setting(t, "PLUMB_SEQUENCE_SEED", "1")
-	for i := range setting(t, "PLUMB_SEQUENCES", "12") {
+	return testenv.Plumb(t)
+}
+
+func eachSeed(t *testing.T, byDefault string, run func(*testing.T, uint64)) {
+	first := setting(t, "PLUMB_SEQUENCE_SEED", "1")
+	for i := range setting(t, "PLUMB_SEQUENCES", byDefault) {
 		t.Run(fmt.Sprint("seed", first+i), func(t *testing.T) {
 			t.Parallel()
-			compare(t, first+i, ref, engine)
+			run(t, first+i)
 		})
 	}
 }

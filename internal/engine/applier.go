@@ -187,8 +187,11 @@ func (a *applier) rootOutput(n *node, v cty.Value, _ *cell) {
 	a.stateMu.Lock()
 	defer a.stateMu.Unlock()
 	// With targets, an output may read instances that do not exist yet.
+	if !v.IsKnown() {
+		v = cty.DynamicVal.WithSameMarks(v)
+	}
 	out := storedOutput(v)
-	if out.Value = cty.UnknownAsNull(out.Value); out.Value.IsNull() {
+	if out.Value = cty.UnknownAsNull(out.Value); v.IsNull() {
 		delete(a.state.Outputs, name)
 	} else {
 		a.state.Outputs[name] = out

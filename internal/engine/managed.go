@@ -79,7 +79,7 @@ func (p *planner) change(in *instance, t *tracked, imported *plan.Import) hcl.Di
 		m.pending.Store(true)
 	}
 	p.reviewChange(in, s, c, t)
-	if t != nil && t.stored != nil {
+	if t != nil && t.stored != nil && (imported == nil || c.Action == plan.NoOp) {
 		retained := t.stored.Retained
 		if c.Action == plan.NoOp {
 			retained = in.schema.Block.Retained(s.plain)
@@ -112,6 +112,8 @@ func (p *planner) planChange(r *remote, s settings, t *tracked, force plan.Reaso
 	c.After, c.AfterIdentity, c.Private = proposed.planned.marked, proposed.planned.Identity, proposed.planned.Private
 	if c.Action == plan.NoOp {
 		c.After = c.Before
+	} else if prior.tainted {
+		c.BeforeIdentity = cty.NilVal
 	}
 	return c, diags
 }

@@ -68,6 +68,9 @@ func validateProvisioners(ctx *hcl.EvalContext, lists ...[]*provisioner) hcl.Dia
 				diags = diag.Error(&p.Range, "Invalid provisioner", "%s", redactor(config).Replace(err.Error()))
 			}
 		}
+		if len(p.connections) > 0 && !slices.ContainsFunc(p.connections, func(b *lang.Body) bool { return b.Has("host") }) {
+			diags = append(diags, diag.Error(&p.Range, "Missing required argument", "This provisioner's connection block needs the argument \"host\". Add it.")...)
+		}
 		all = append(all, diags...)
 	}
 	return all

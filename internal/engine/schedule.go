@@ -95,8 +95,10 @@ func (s *schedule) addChange(c *plan.Change, actions []*plan.Invocation) {
 	st := step{addr: c.Addr, node: s.resources[c.Addr.Block()], change: c}
 	o := order.Step{Provider: c.Provider, Needs: order.None}
 	stored := s.plan.Prior.Objects[c.Addr]
-	if stored != nil {
+	if stored != nil && c.Import == nil {
 		o.Dependencies = stored.Dependencies
+	} else if st.node != nil && c.Action != plan.Read {
+		o.Dependencies = st.node.dependencies()
 	}
 	if c.Action == plan.CreateThenDelete {
 		st.addr.Deposed = deposedKey()
@@ -123,9 +125,6 @@ func (s *schedule) addChange(c *plan.Change, actions []*plan.Invocation) {
 	}
 	if st.verb, o.Kind = verbApply, order.Apply; st.node != nil {
 		o.Needs, o.Follows = st.node.id, s.addActions(actions, "before_", nil)
-		if stored == nil && c.Action != plan.Read {
-			o.Dependencies = st.node.dependencies()
-		}
 	}
 	if i := s.add(st, o); len(actions) > 0 {
 		s.addActions(actions, "after_", []int{i})

@@ -128,8 +128,8 @@ func (m *made) add(it *item, ctx *hcl.EvalContext, marks cty.ValueMarks) {
 	}
 }
 
-// mark puts the marks of a dynamic block's for_each on a block that it made,
-// and on each of its arguments, as the peers do.
+// mark puts the marks of a dynamic block's for_each on each argument of a block
+// that it made.
 func (b *Body) mark(v cty.Value, marks cty.ValueMarks) cty.Value {
 	if len(marks) == 0 {
 		return v
@@ -138,7 +138,7 @@ func (b *Body) mark(v cty.Value, marks cty.ValueMarks) cty.Value {
 	for _, a := range b.attrs {
 		values[a.name] = values[a.name].WithMarks(marks)
 	}
-	return cty.ObjectVal(values).WithMarks(marks)
+	return cty.ObjectVal(values)
 }
 
 func (m *made) expand(it *item, ctx *hcl.EvalContext) {
