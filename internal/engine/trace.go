@@ -37,20 +37,32 @@ func (w *walk) trace(sc *scope, refs []lang.Ref, seen map[*cell]bool, filter fun
 				follow(sc.parent, argument, c.value)
 			}
 		case kindCall:
-			if c.many == nil {
-				continue
-			}
-			for _, child := range c.many.children {
-				for name, output := range child.site.code.outputs {
-					if ref.Output() == "" || ref.Output() == name {
-						follow(child, output, child.cell(output).value)
-					}
+			for _, child := range w.children(c, ref) {
+				outputs := child.site.code.outputs
+				if one := outputs[ref.Output()]; one != nil {
+					follow(child, one, child.cell(one).value)
+					continue
+				}
+				for _, output := range outputs {
+					follow(child, output, child.cell(output).value)
 				}
 			}
 		default:
 			follow(sc, b, c.value)
 		}
 	}
+}
+
+// children lists the instances of a call that a reference may read.
+func (w *walk) children(c *cell, ref *lang.Ref) []*scope {
+	if !w.active(c) {
+		return nil
+	}
+	key, _ := ref.Split()
+	if i, ok := c.many.Index(key); ok && i < len(c.many.children) {
+		return c.many.children[i : i+1]
+	}
+	return c.many.children
 }
 
 func attributeOf(sc *scope, ref *lang.Ref) plan.Attribute {
