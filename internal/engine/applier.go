@@ -55,7 +55,7 @@ func (e *Engine) Apply(ctx context.Context, p *plan.Plan, opts ApplyOptions) (*s
 		return result, diags
 	}
 	a := &applier{
-		walk:     walk{applying: true, destroying: p.Mode == plan.Destroy, timestamp: p.Timestamp, variables: variables},
+		walk:     walk{applying: true, mode: p.Mode, timestamp: p.Timestamp, variables: variables},
 		schedule: s, journal: opts.Journal, state: result, finished: e.program.newSet(),
 	}
 	end := a.begin(ctx, e, a)
@@ -176,17 +176,17 @@ func (a *applier) absent(n *node, at addr.Instance) cty.Value {
 	if c := a.changes[at]; c != nil && c.Action == plan.NoOp {
 		return c.After
 	}
-	return storedValue(n.resource.schema, a.plan.Prior.Objects[at.Current()])
+	return unplannedValue(a.plan, n, a.plan.Prior.Objects[at.Current()])
 }
 
 func (a *applier) rootOutput(n *node, v cty.Value, _ *cell) {
 	name := n.output.Name
-	if !a.outputs[name] {
+	// With targets, an output may read instances that do not exist yet.
+	if !a.outputs[name] || a.plan.Mode == plan.Normal && !v.IsWhollyKnown() {
 		return
 	}
 	a.stateMu.Lock()
 	defer a.stateMu.Unlock()
-	// With targets, an output may read instances that do not exist yet.
 	if !v.IsKnown() {
 		v = cty.DynamicVal.WithSameMarks(v)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"plumb/internal/diag"
 	"plumb/internal/lang"
+	"plumb/internal/plan"
 	"plumb/internal/state"
 )
 
@@ -48,7 +49,7 @@ func (c *checks) add(n *node, object string, v lang.Verdict) {
 
 // assert runs a check block. Its failures never stop a run.
 func (w *walk) assert(sc *scope, n *node) hcl.Diagnostics {
-	if w.destroying {
+	if w.mode == plan.Destroy {
 		return nil
 	}
 	if w.validating {

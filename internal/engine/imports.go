@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
@@ -16,7 +15,6 @@ import (
 	"plumb/internal/lang"
 	"plumb/internal/mark"
 	"plumb/internal/plan"
-	"plumb/internal/state"
 )
 
 // importRequest is one instance of an import block.
@@ -234,7 +232,7 @@ func (p *planner) checkImports() hcl.Diagnostics {
 	var diags hcl.Diagnostics
 	for at, request := range p.imports {
 		if n := p.program.resources[at.Block()]; n != nil && p.kept[n.id] && p.lacks(n, at) {
-			diags = append(diags, diag.Error(request.at, "Import target is not declared", "The configuration has no instance %s. Check its keys against count or for_each.", at)...)
+			diags = append(diags, undeclaredInstance(request.at, at)...)
 		}
 	}
 	return diags
@@ -250,44 +248,6 @@ func (w *walk) lacks(n *node, at addr.Instance) bool {
 	return !declared && (c == nil || w.active(c))
 }
 
-// Import adds one existing object to a copy of a state.
-func (e *Engine) Import(ctx context.Context, stored *state.State, at addr.Instance, id string, variables map[string]Input) (*state.State, hcl.Diagnostics) {
-	diags := e.Validate(ctx)
-	if diags.HasErrors() {
-		return nil, diags
-	}
-	n := e.program.resources[at.Block()]
-	switch {
-	case n == nil || !n.isMode(addr.Managed):
-		return nil, diag.Error(nil, "Import target is not declared", "The configuration has no resource block for %s. Write one first; it may be empty.", at)
-	case stored.Objects[at.Current()] != nil:
-		return nil, diag.Error(&n.at, "Address is taken", "The state already has an object at %s. Import to another address, or forget that object first with a removed block.", at)
-	}
-	p := e.newPlanner(stored.Clone(), nil, PlanOptions{Mode: plan.RefreshOnly, SkipRefresh: true, Variables: variables})
-	end := p.begin(ctx, e, p)
-	// Only the provider's configuration has to be worked out.
-	p.kept = e.program.newSet()
-	if p.kept.addUpstream(n.providerNode); n.binding.Key != nil {
-		p.kept.addUpstream(n)
-	}
-	p.whole, p.orderFrom = p.kept, e.program.spreadCreateBeforeDestroy(p.kept)
-	result := stored.Clone()
-	if p.evaluate() {
-		r, more := p.reach(at.Current(), n.binding.Config, n)
-		if where, ok := p.findSlot(n, at); ok {
-			var in *instance
-			if in, more = p.open(n, where); in != nil {
-				r = in.remote
-			}
-		}
-		if r != nil {
-			var t *tracked
-			if t, more = r.importObject(&importRequest{id: id, at: &n.at}); t != nil {
-				result.Objects[t.addr] = t.stored
-			}
-		}
-		p.note(more)
-	}
-	end()
-	return result, diag.Sort(append(diags, p.diags...))
+func undeclaredInstance(where *hcl.Range, at addr.Instance) hcl.Diagnostics {
+	return diag.Error(where, "Import target is not declared", "The configuration has no instance %s. Check its keys against count or for_each.", at)
 }

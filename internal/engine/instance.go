@@ -8,6 +8,7 @@ import (
 	"plumb/internal/diag"
 	"plumb/internal/lang"
 	"plumb/internal/mark"
+	"plumb/internal/plan"
 )
 
 // instance is a declared instance that is being worked on.
@@ -44,14 +45,22 @@ func (w *walk) preconditions(n *node, at addr.Instance, ctx *hcl.EvalContext) hc
 	if len(n.conditions) == 0 {
 		return nil
 	}
-	return w.check(n, at, n.conditions, ctx, "Resource precondition failed")
+	return w.weigh(w.check(n, at, n.conditions, ctx, "Resource precondition failed"))
 }
 
 func (w *walk) postconditions(n *node, at addr.Instance, ctx *hcl.EvalContext, self cty.Value) hcl.Diagnostics {
 	if len(n.resource.postconditions) == 0 {
 		return nil
 	}
-	return w.check(n, at, n.resource.postconditions, lang.With(ctx, "self", self), "Resource postcondition failed")
+	return w.weigh(w.check(n, at, n.resource.postconditions, lang.With(ctx, "self", self), "Resource postcondition failed"))
+}
+
+// weigh lets a failed condition stop only a run that makes or changes objects.
+func (w *walk) weigh(diags hcl.Diagnostics) hcl.Diagnostics {
+	if w.mode != plan.Normal {
+		return asWarnings(diags)
+	}
+	return diags
 }
 
 // settings is an instance's evaluated configuration.

@@ -51,7 +51,7 @@ func (p *planner) observe(in *instance, t *tracked) hcl.Diagnostics {
 		in.many().values[in.index] = t.live.marked
 		return nil
 	}
-	return asWarnings(append(p.preconditions(in.node, in.addr.Instance, in.ctx), in.publish(t.live.marked)...))
+	return append(p.preconditions(in.node, in.addr.Instance, in.ctx), in.publish(t.live.marked)...)
 }
 
 func (p *planner) change(in *instance, t *tracked, imported *plan.Import) hcl.Diagnostics {

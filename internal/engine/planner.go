@@ -104,7 +104,7 @@ func (e *Engine) newPlanner(prior *state.State, moves *refactor.Moves, opts Plan
 	}
 	now := time.Now().UTC().Truncate(time.Second)
 	p := &planner{
-		walk:        walk{Engine: e, variables: opts.Variables, timestamp: now, destroying: opts.Mode == plan.Destroy},
+		walk:        walk{Engine: e, variables: opts.Variables, timestamp: now, mode: opts.Mode},
 		PlanOptions: opts, moves: moves, ledger: newLedger(e.program, prior, moves), finished: e.program.newSet(),
 		rounds: indexRounds(opts.Earlier), replace: map[addr.Instance]bool{}, imports: map[addr.Instance]*importRequest{},
 		plan: &plan.Plan{
@@ -209,6 +209,15 @@ func (p *planner) absent(n *node, at addr.Instance) cty.Value {
 	var stored *state.Object
 	if t := p.ledger.objects[at.Current()]; t != nil {
 		stored = t.stored
+	}
+	return unplannedValue(p.plan, n, stored)
+}
+
+// unplannedValue leaves out, as the peers do, an instance that a target keeps
+// from being created.
+func unplannedValue(p *plan.Plan, n *node, stored *state.Object) cty.Value {
+	if stored == nil && p.Mode == plan.Normal && n.isMode(addr.Managed) {
+		return cty.NilVal
 	}
 	return storedValue(n.resource.schema, stored)
 }

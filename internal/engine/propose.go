@@ -65,6 +65,8 @@ func (r *remote) proposeCreate(s settings, private []byte) (proposal, hcl.Diagno
 
 func (r *remote) proposeUpdate(s settings, prior object, force plan.Reason) (proposal, hcl.Diagnostics) {
 	p := proposal{config: r.ignoring(prior.Value, r.keeping(prior.Value, s.plain))}
+	// A write-only argument has no prior value to keep, so it is always sent.
+	p.config = r.schema.Block.Ignore(s.plain, p.config, r.schema.Block.SetWriteOnly(s.plain))
 	reply, diags := r.ask(s, prior, p.config)
 	if diags.HasErrors() {
 		return p, diags

@@ -107,7 +107,7 @@ func (p *planner) excludedTogether(block, dep addr.Block) bool {
 }
 
 // selectObjects follows the choice of blocks. An object whose block is gone is
-// chosen by name, or because it must go before one that is.
+// chosen by name, and spared if an excluded object depends on it.
 func (p *planner) selectObjects() {
 	for _, b := range p.ledger.blocks {
 		for _, t := range b.objects {
@@ -118,7 +118,7 @@ func (p *planner) selectObjects() {
 			}
 		}
 	}
-	if p.partial() {
+	if len(p.Excludes) > 0 {
 		p.spreadSelection(func(b *storedBlock) bool { return b.node == nil })
 	}
 }
@@ -138,14 +138,13 @@ func (p *planner) selectForDestroy() {
 	copy(p.whole, p.kept)
 }
 
-// spreadSelection keeps deletes among some blocks safe: no object goes while
-// one that depends on it stays.
+// spreadSelection lets no object of some blocks go while one that depends on it stays.
 func (p *planner) spreadSelection(among func(*storedBlock) bool) {
 	for changed := true; changed; {
 		changed = false
 		for _, b := range p.ledger.blocks {
 			for _, dep := range p.blockDependencies(b) {
-				if a := p.ledger.byAddress[dep]; a != nil && a != b && among(a) && (among(b) || len(p.Excludes) > 0) {
+				if a := p.ledger.byAddress[dep]; a != nil && a != b && among(a) {
 					changed = p.reconcile(b, a) || changed
 				}
 			}

@@ -12,6 +12,7 @@ import (
 	"plumb/internal/graph"
 	"plumb/internal/lang"
 	"plumb/internal/mark"
+	"plumb/internal/plan"
 	"plumb/internal/state"
 	"plumb/internal/value"
 )
@@ -118,8 +119,8 @@ func (w *walk) output(sc *scope, n *node) hcl.Diagnostics {
 	var diags hcl.Diagnostics
 	if w.validating {
 		diags = lang.Faults(ctx, n.conditions)
-	} else if len(n.conditions) > 0 && !w.destroying {
-		diags = w.check(n, within(sc.addr, n.name), n.conditions, ctx, "Output precondition failed")
+	} else if len(n.conditions) > 0 && w.mode != plan.Destroy {
+		diags = w.weigh(w.check(n, within(sc.addr, n.name), n.conditions, ctx, "Output precondition failed"))
 	}
 	if diags.HasErrors() {
 		return diags

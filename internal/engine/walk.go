@@ -21,7 +21,8 @@ import (
 type phase interface {
 	// resource does the work of a resource block, after its cells are expanded.
 	resource(job *graph.Job, n *node)
-	// absent is the value of an instance that the phase gave none.
+	// absent is the value of an instance that the phase gave none; cty.NilVal
+	// leaves the instance out.
 	absent(n *node, at addr.Instance) cty.Value
 	// expand decides a block's instances, or that it waits.
 	expand(sc *scope, n *node, ctx *hcl.EvalContext) (lang.Expansion, hcl.Diagnostics)
@@ -39,9 +40,8 @@ type walk struct {
 	halt            context.CancelCauseFunc
 
 	// validating makes every variable and resource unknown.
-	validating bool
-	// destroying skips the conditions that guard changes.
-	destroying  bool
+	validating  bool
+	mode        plan.Mode
 	applying    bool
 	timestamp   time.Time
 	variables   map[string]Input

@@ -197,25 +197,35 @@ func BindEach(ctx *hcl.EvalContext, key, value cty.Value) *hcl.EvalContext {
 	return With(ctx, "each", cty.ObjectVal(map[string]cty.Value{"key": key, "value": value}))
 }
 
-// Collect makes the block's value from those of its instances.
+// Collect makes the block's value from those of its instances. One that is
+// cty.NilVal is left out where that moves no other, and is otherwise unknown.
 func (x *Expansion) Collect(instance func(i int) cty.Value) cty.Value {
 	switch {
 	case x.Unknown:
 		return cty.DynamicVal
 	case x.Kind == addr.KeyInt:
-		values := make([]cty.Value, x.n)
+		values, length := make([]cty.Value, x.n), 0
 		for i := range values {
-			values[i] = instance(i)
+			if values[i] = instance(i); values[i] == cty.NilVal {
+				values[i] = cty.DynamicVal
+			} else {
+				length = i + 1
+			}
 		}
-		return cty.TupleVal(values)
+		return cty.TupleVal(values[:length])
 	case x.Kind == addr.KeyString:
 		values := make(map[string]cty.Value, x.n)
 		for i, key := range x.keys {
-			values[key] = instance(i)
+			if v := instance(i); v != cty.NilVal {
+				values[key] = v
+			}
 		}
 		return cty.ObjectVal(values)
 	case x.n == 0:
 		return cty.NullVal(cty.DynamicPseudoType)
 	}
-	return instance(0)
+	if v := instance(0); v != cty.NilVal {
+		return v
+	}
+	return cty.DynamicVal
 }
