@@ -50,7 +50,7 @@ linters:
               desc: nothing below the command line depends on it
         decisions:
           files:
-            - "**/internal/{addr,config,diag,engine,graph,lang,mark,plan,refactor,review,schema,state,value}/**"
+            - "**/internal/{addr,cause,config,diag,engine,graph,lang,mark,plan,refactor,review,schema,state,value}/**"
             - "!$test"
           deny:
             - pkg: plumb/internal/backend

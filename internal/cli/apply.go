@@ -50,6 +50,7 @@ func (a *app) addApplyFlags(cmd *cobra.Command) {
 	a.flags.addPlanning(cmd.Flags())
 	a.flags.addStateWrites(cmd.Flags())
 	cmd.Flags().BoolVar(&a.flags.approve, "auto-approve", false, "Do not ask for approval")
+	cmd.Flags().BoolVar(&a.flags.verify, "verify", false, "Plan again afterwards, and fail if anything did not settle")
 }
 
 func (a *app) apply(operands []string) {
@@ -69,6 +70,7 @@ func (a *app) apply(operands []string) {
 	for a.round(p, &r) {
 		if r.finished {
 			a.conclude(p, options.Mode)
+			a.verify(p, r.last)
 			return
 		}
 	}
@@ -90,7 +92,7 @@ func (a *app) round(p *project, r *rounds) bool {
 	if planned.HasChanges() && !a.flags.approve && !a.approved(planned.Mode, r.applied) {
 		return false
 	}
-	r.applied++
+	r.applied, r.last = r.applied+1, planned
 	return a.carryOut(e, p, planned)
 }
 
@@ -98,6 +100,7 @@ func (a *app) round(p *project, r *rounds) bool {
 type rounds struct {
 	options  engine.PlanOptions
 	applied  int
+	last     *plan.Plan
 	seen     map[string]bool // each round's waiting addresses
 	finished bool
 }

@@ -114,7 +114,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(
 		a.initCommand(), a.validateCommand(), a.planCommand(), a.applyCommand(), a.destroyCommand(),
 		a.refreshCommand(), a.importCommand(), a.taintCommand(), a.untaintCommand(),
-		a.outputCommand(), a.showCommand(), a.stateCommand(), a.versionCommand(),
+		a.outputCommand(), a.showCommand(), a.whyCommand(), a.stateCommand(), a.versionCommand(),
 	)
 	return root
 }

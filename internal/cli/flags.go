@@ -35,6 +35,7 @@ type flags struct {
 	skipChecks                []string
 	out, generateConfigOut    string
 	detailedExitCode, approve bool
+	verify                    bool
 
 	settings []Setting
 	chosen   map[string]string // by a setting's flag

@@ -27,6 +27,7 @@ func (a *app) planOptions() (engine.PlanOptions, hcl.Diagnostics) {
 		Replace:        r.instances(f.replace),
 		Invoke:         r.actions(f.invoke),
 		GenerateConfig: f.generateConfigOut != "",
+		Explain:        f.out != "",
 		// A second round would run the action again.
 		Defer: f.deferUnknown && len(f.invoke) == 0,
 	}
@@ -44,11 +45,12 @@ func (f *flags) conflicts() hcl.Diagnostics {
 		"-destroy": f.destroy, "-refresh-only": f.refreshOnly, "-refresh=false": !f.refresh,
 		"-target": len(f.targets)+len(f.targetFiles) > 0, "-exclude": len(f.excludes)+len(f.excludeFiles) > 0,
 		"-replace": len(f.replace) > 0, "-invoke": len(f.invoke) > 0, "-generate-config-out": f.generateConfigOut != "",
+		"-verify": f.verify,
 	}
 	for _, pair := range [][2]string{
 		{"-destroy", "-refresh-only"}, {"-refresh-only", "-refresh=false"}, {"-target", "-exclude"},
 		{"-replace", "-destroy"}, {"-replace", "-refresh-only"},
-		{"-invoke", "-destroy"}, {"-invoke", "-target"}, {"-invoke", "-exclude"}, {"-invoke", "-replace"},
+		{"-invoke", "-destroy"}, {"-invoke", "-target"}, {"-invoke", "-exclude"}, {"-invoke", "-replace"}, {"-invoke", "-verify"},
 		{"-generate-config-out", "-destroy"}, {"-generate-config-out", "-refresh-only"},
 	} {
 		if given[pair[0]] && given[pair[1]] {

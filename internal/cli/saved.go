@@ -126,6 +126,7 @@ func (a *app) applySaved(path string, options engine.PlanOptions) {
 		return
 	}
 	a.conclude(p, options.Mode)
+	a.verify(p, file.Plan)
 }
 
 // checkApplicable makes the checks that need neither state nor providers.

@@ -54,6 +54,8 @@ type PlanOptions struct {
 	// Earlier has the plans of the rounds that this apply has carried out.
 	Earlier []*plan.Plan
 	Skips   []plan.Skip
+	// Explain gives every change its causes. Replacements always get theirs.
+	Explain bool
 }
 
 // ApplyOptions steer one apply.

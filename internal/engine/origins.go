@@ -31,13 +31,16 @@ func memoized[K comparable, T any](m *sync.Map, c K, compute func() T) T {
 
 func (t *tracer) context(sc *scope, b *block) *hcl.EvalContext {
 	return memoized(&t.contexts, sc.cell(b), func() *hcl.EvalContext {
-		return b.inputs.Context(t.bases[sc.site.index], func(i int) cty.Value {
-			if source := b.sources[i]; source.kind == kindCall {
-				return t.moduleView(sc, source, &b.inputs.Symbols[i], &sc.cell(source).many.tracedViews, t.value)
-			}
-			return t.value(sc, b.sources[i])
-		})
+		return b.inputs.Context(t.bases[sc.site.index], func(i int) cty.Value { return t.input(sc, b, i) })
 	})
+}
+
+// input is the value of the symbol at an index of b's inputs.
+func (t *tracer) input(sc *scope, b *block, i int) cty.Value {
+	if source := b.sources[i]; source.kind == kindCall {
+		return t.moduleView(sc, source, &b.inputs.Symbols[i], &sc.cell(source).many.tracedViews, t.value)
+	}
+	return t.value(sc, b.sources[i])
 }
 
 func (t *tracer) value(sc *scope, b *block) cty.Value {
@@ -110,8 +113,18 @@ func (t *tracer) bind(sc *scope, b, repeated *block, i int) *hcl.EvalContext {
 	return m.Bind(ctx, i)
 }
 
+// repetition traces only what count or for_each reads, which is all that
+// explaining a create needs.
 func (t *tracer) repetition(sc *scope, b *block) cty.Value {
-	return memoized(&t.repetitions, sc.cell(b), func() cty.Value { return t.eval(b.repeat.Expr, t.context(sc, b), cty.DynamicVal) })
+	return memoized(&t.repetitions, sc.cell(b), func() cty.Value {
+		refs := refsIn(b.repeat.Expr)
+		return t.eval(b.repeat.Expr, b.inputs.Context(t.bases[sc.site.index], func(i int) cty.Value {
+			if !slices.ContainsFunc(refs, func(ref lang.Ref) bool { return ref.Name == b.inputs.Symbols[i].Name }) {
+				return cty.DynamicVal
+			}
+			return t.input(sc, b, i)
+		}), cty.DynamicVal)
+	})
 }
 
 // follow goes as far along path as it can, and keeps the marks on the way.

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"plumb/internal/addr"
+	"plumb/internal/cause"
 	"plumb/internal/diag"
 	"plumb/internal/graph"
 	"plumb/internal/mark"
@@ -69,6 +70,9 @@ func (e *Engine) Plan(ctx context.Context, stored *state.State, opts PlanOptions
 	}
 	if !p.diags.HasErrors() {
 		p.note(p.review(findings))
+	}
+	if ctx.Err() == nil {
+		cause.Explain(p.plan, causeWorld{p}, stored, opts.Explain)
 	}
 	diags = diag.Sort(append(diags, p.diags...))
 	p.plan.Errored = diags.HasErrors()

@@ -36,7 +36,7 @@ func (p *planner) remove(t *tracked) hcl.Diagnostics {
 		return nil
 	}
 	if cause := p.providerWait(t.provider()); cause != nil {
-		p.postponeDelete(t.addr, cause.origin, cause.cause)
+		p.postponeDelete(t.addr, t.provider().Provider, cause.origin, cause.cause)
 		p.holdBack(t)
 		return nil
 	}

@@ -139,15 +139,18 @@ func (p *planner) unknowns(sc *scope, expr hcl.Expression) ([]plan.Attribute, st
 }
 
 func (p *planner) postpone(at addr.Target, cause *wait) {
-	w := &plan.Waiting{Addr: at, Reason: cause.reason, Cause: cause.cause, Needs: cause.needs}
+	w := &plan.Waiting{Addr: at, Reason: cause.reason, Cause: cause.cause, Needs: cause.needs, Holds: p.program.holds(at)}
 	if cause.reason == plan.WaitUpstream {
 		w.Behind = &cause.origin
 	}
 	p.addWaiting(w)
 }
 
-func (p *planner) postponeDelete(at addr.Object, behind addr.Target, cause string) {
-	p.addWaiting(&plan.Waiting{Addr: addr.Target(at.Instance), Reason: plan.WaitUpstream, Cause: cause, Behind: &behind, Delete: true})
+func (p *planner) postponeDelete(at addr.Object, provider addr.Provider, behind addr.Target, cause string) {
+	p.addWaiting(&plan.Waiting{
+		Addr: addr.Target(at.Instance), Reason: plan.WaitUpstream, Cause: cause, Behind: &behind, Delete: true,
+		Holds: []plan.Held{{Addr: at.Instance, Provider: provider}},
+	})
 }
 
 func (p *planner) addWaiting(w *plan.Waiting) {
@@ -162,6 +165,8 @@ func (p *planner) holdBack(t *tracked) {
 	defer p.results.Unlock()
 	p.held = append(p.held, t)
 }
+
+const usersNamed = 3
 
 // holdDeletes takes out of the plan the plain deletes of what a waiting object
 // may still use.
@@ -181,12 +186,14 @@ func (p *planner) holdDeletes() {
 	p.plan.Changes = slices.DeleteFunc(p.plan.Changes, func(c *plan.Change) bool {
 		using := users[c.Addr.Block()]
 		if c.Action.Replaces() {
-			c.StillUsedBy = using
+			// Each replacement of a block has the same users, so all of them would be quadratic.
+			named := min(len(using), usersNamed)
+			c.StillUsedBy, c.StillUsedByMore = using[:named], len(using)-named
 		}
 		if c.Action != plan.Delete || len(using) == 0 {
 			return false
 		}
-		p.postponeDelete(c.Addr, addr.Target(using[0]), "its delete waits for "+using[0].String()+", which may still use it")
+		p.postponeDelete(c.Addr, c.Provider.Provider, addr.Target(using[0]), "its delete waits for "+using[0].String()+", which may still use it")
 		return true
 	})
 }

@@ -245,19 +245,4 @@ func (s *source) insideSet(path cty.Path, ctx *hcl.EvalContext) []cty.Value {
 	return parts
 }
 
-func (s *source) Repetition() (*hcl.Range, []review.Origin) {
-	if s.applying {
-		return nil, nil
-	}
-	b := s.node.block
-	for at, site := s.at.Module, s.node.site; ; at, b, site = at.Parent(), site.call, site.parent {
-		if sc, _ := s.find(at); sc != nil && b.repeat.Expr != nil && sc.cell(b).many != nil {
-			return b.repeat.Expr.Range().Ptr(), originsAt(s.repetition(sc, b), nil)
-		}
-		if site.parent == nil {
-			return nil, nil
-		}
-	}
-}
-
 func (s *source) OrderFrom() addr.Block { return s.orderFrom[s.node.id] }

@@ -76,8 +76,14 @@ type Change struct {
 	OrderFrom addr.Block
 	// TriggeredBy is the change that set off replace_triggered_by.
 	TriggeredBy *addr.Instance
-	// StillUsedBy lists the waiting instances that use the object being replaced.
-	StillUsedBy []addr.Instance
+	// StillUsedBy names the first few waiting instances that use the object being
+	// replaced, and StillUsedByMore counts the others.
+	StillUsedBy     []addr.Instance
+	StillUsedByMore int
+	// Causes are there for a replacement and for what it follows from, and for
+	// every change of a plan that is saved. Only a replacement has a Root.
+	Causes []Cause
+	Root   *Root
 	HandOver
 }
 
@@ -97,3 +103,6 @@ type Import struct {
 
 // Moved reports whether the object changes address.
 func (c *Change) Moved() bool { return c.Previous != c.Addr.Instance }
+
+// Acts reports whether applying the change does anything.
+func (c *Change) Acts() bool { return c.Action != NoOp || c.Moved() || c.Import != nil }

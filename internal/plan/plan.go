@@ -52,6 +52,8 @@ type Plan struct {
 	Findings    []Finding
 	Adjustments []*Adjustment
 	Skips       []Skip
+	// Observed completes the chains of causes, in the order in which they reach it.
+	Observed []*Observation
 	// Errored marks a plan that stopped early. It can be shown but not applied.
 	Errored bool
 }
@@ -84,6 +86,7 @@ type OutputChange struct {
 	Before, After   cty.Value
 	BeforeSensitive bool
 	AfterSensitive  bool
+	Causes          []Cause
 }
 
 // Invocation is one planned run of an action.
@@ -115,6 +118,10 @@ type Waiting struct {
 	Behind *addr.Target
 	// Delete is set when it is the delete of one object that waits.
 	Delete bool
+	// At is the count or for_each that is unknown, in a plan that has all causes.
+	At Place
+	// Holds has the resource that waits, or all those inside a call that does.
+	Holds []Held
 }
 
 // WaitReason is why something waits, named as in show -json.
@@ -136,7 +143,7 @@ func (p *Plan) Complete() bool {
 // an output, or run an action.
 func (p *Plan) HasChanges() bool {
 	for _, c := range p.Changes {
-		if c.Action != NoOp || c.Moved() || c.Import != nil {
+		if c.Acts() {
 			return true
 		}
 	}

@@ -26,7 +26,7 @@ func (p *Plan) sound() bool {
 		!slices.ContainsFunc(p.Changes, badChange) && !slices.ContainsFunc(p.Drift, badChange) &&
 		!slices.ContainsFunc(p.Outputs, func(o *OutputChange) bool { return o == nil || o.Action > CreateThenForget }) &&
 		!slices.ContainsFunc(p.Invocations, func(in *Invocation) bool { return in == nil || !described(in.Provider, in.Addr) }) &&
-		!slices.Contains(p.Waiting, nil) && !slices.Contains(p.Adjustments, nil) && !p.Finds(Refusal+1)
+		!slices.Contains(p.Waiting, nil) && !slices.Contains(p.Observed, nil) && !slices.Contains(p.Adjustments, nil) && !p.Finds(Refusal+1)
 }
 
 func soundBlock(b *schema.Block) bool {

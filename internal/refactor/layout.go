@@ -12,6 +12,10 @@ import (
 type layout struct {
 	folders  map[addr.ModuleInstance]*folder
 	byModule map[addr.Module][]*folder
+	// running is the statement being applied, and movers has the last that moved
+	// each stored address.
+	running *statement
+	movers  map[addr.Instance]*statement
 }
 
 // folder is one module instance.
@@ -28,7 +32,7 @@ type origins map[addr.Key]addr.Instance
 type blockage struct{ from, to addr.Target }
 
 func newLayout(s *state.State) *layout {
-	l := &layout{folders: map[addr.ModuleInstance]*folder{}, byModule: map[addr.Module][]*folder{}}
+	l := &layout{folders: map[addr.ModuleInstance]*folder{}, byModule: map[addr.Module][]*folder{}, movers: map[addr.Instance]*statement{}}
 	for object := range s.Objects {
 		l.put(object.Instance, object.Instance)
 	}
@@ -59,6 +63,7 @@ func (l *layout) put(at, origin addr.Instance) {
 
 // apply runs s in every instance of its module that holds anything.
 func (l *layout) apply(s *statement) []blockage {
+	l.running = s
 	var blocked []blockage
 	for _, base := range l.byModule[s.in.Path] {
 		from, to := inside(base.at, s.from), inside(base.at, s.to)
@@ -89,7 +94,9 @@ func (l *layout) moveResource(source *folder, from, to addr.Target, whole bool) 
 	}
 	if whole {
 		target[to.Resource] = keys
+		l.credit(keys)
 	} else {
+		l.movers[origin] = l.running
 		l.put(to.Instance(), origin)
 		delete(keys, from.Key)
 	}
@@ -97,6 +104,12 @@ func (l *layout) moveResource(source *folder, from, to addr.Target, whole bool) 
 		delete(source.resources, from.Resource)
 	}
 	return true
+}
+
+func (l *layout) credit(keys origins) {
+	for _, origin := range keys {
+		l.movers[origin] = l.running
+	}
 }
 
 func (l *layout) moveCall(from, to addr.ModuleInstance) []blockage {
@@ -136,6 +149,9 @@ func (l *layout) moveModule(source *folder, to addr.ModuleInstance) []blockage {
 	for _, r := range routes {
 		if target := l.folder(r.to); len(target.resources) == 0 {
 			target.resources, r.source.resources = r.source.resources, target.resources
+			for _, keys := range target.resources {
+				l.credit(keys)
+			}
 		} else {
 			blocked = append(blocked, blockage{addr.Target{Module: r.source.at}, addr.Target{Module: r.to}})
 		}

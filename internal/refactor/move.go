@@ -19,6 +19,8 @@ type Moves struct {
 	explicit []*statement
 	previous map[addr.Instance]addr.Instance
 	renamed  map[addr.Block][]addr.Block
+	// by has the last moved block that applied to each stored address.
+	by map[addr.Instance]*hcl.Range
 }
 
 // Move puts the objects of s at the addresses that moved blocks, and a count
@@ -43,7 +45,14 @@ func Move(tree *config.Tree, s *state.State) (*Moves, hcl.Diagnostics) {
 	for _, statement := range sorted {
 		diags = append(diags, blockedWarning(statement, l.apply(statement))...)
 	}
-	m.previous = l.moved()
+	m.previous, m.by = l.moved(), map[addr.Instance]*hcl.Range{}
+	written := make(map[*statement]*hcl.Range, len(m.explicit))
+	for _, statement := range m.explicit {
+		written[statement] = &statement.at
+	}
+	for origin, statement := range l.movers {
+		m.by[origin] = written[statement]
+	}
 	m.relocate(s)
 	return m, diag.Sort(diags)
 }
@@ -95,6 +104,15 @@ func (m *Moves) Previous(now addr.Instance) addr.Instance {
 		}
 	}
 	return now
+}
+
+// By is the moved block that brought an instance to its address. It is nil if
+// the instance did not move, or did so because count was added or removed.
+func (m *Moves) By(now addr.Instance) *hcl.Range {
+	if before := m.Previous(now); before != now {
+		return m.by[before]
+	}
+	return nil
 }
 
 // All yields the old and new address of each instance that moved, in the order

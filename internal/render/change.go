@@ -115,7 +115,7 @@ func (p *printer) verdict(c *plan.Change) {
 
 // Notes are the remarks that explain a change, one for each line under its heading.
 func Notes(c *plan.Change) []string {
-	var notes []string
+	notes := causeNotes(c)
 	if reason := reason(c); reason != "" {
 		notes = append(notes, reason)
 	}

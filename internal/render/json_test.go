@@ -21,6 +21,7 @@ func TestPlanAsJSON(t *testing.T) {
 	p.Changes = append(p.Changes, imported)
 	p.Invocations = []*plan.Invocation{{Addr: instance("action.x_thing.n"), Provider: provider, Config: object(``), Trigger: &plan.Trigger{Resource: imported.Previous, Event: "before_create"}}}
 	p.Waiting = []*plan.Waiting{{Addr: addr.Target{Module: addr.Root.Child("m", addr.NoKey)}, Reason: plan.WaitExpansion}}
+	p.Waiting[0].Holds = []plan.Held{{Addr: instance("module.m.x_thing.w"), Provider: provider.Provider}}
 	var out strings.Builder
 	if err := jsonview.Plan(&out, &p); err != nil || !json.Valid([]byte(out.String())) {
 		t.Fatalf("%v:\n%s", err, &out)
@@ -31,7 +32,7 @@ func TestPlanAsJSON(t *testing.T) {
 		`"after":{"id":null,"input":[null,"hunter2"],"members":null,"password":null},"after_unknown":{"input":[true,false],"note":true}`,
 		`"after_sensitive":{"input":[false,true]},"importing":{"identity":{"name":"n"}}`,
 		`"action_trigger_event":"BeforeCreate"`,
-		`"deferred_changes":[{"reason":"instance_count_unknown","resource_change":{"address":"module.m"`,
+		`"deferred_changes":[{"reason":"instance_count_unknown","resource_change":{"address":"module.m.x_thing.w","module_address":"module.m","mode":"managed"`,
 		`"applyable":true,"complete":false,"errored":false}`)
 }
 

@@ -74,7 +74,7 @@ func TestPrintsAsTerraformDoes(t *testing.T) {
 }
 
 // ownWords matches the comments that each tool words for itself.
-var ownWords = regexp.MustCompile(`^ *# (Warning: this|display in UI|after applying|At least one|so its contents|This block holds)`)
+var ownWords = regexp.MustCompile(`^ *# (\(root cause: |Warning: this|display in UI|after applying|At least one|so its contents|This block holds)`)
 
 func lines(_ *testing.T, text string) []string {
 	return slices.DeleteFunc(strings.Split(strings.TrimSpace(text), "\n"), ownWords.MatchString)

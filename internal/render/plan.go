@@ -66,8 +66,7 @@ func Plan(w io.Writer, whole *plan.Plan, o Options) error {
 	p := &printer{Options: o}
 	drifted := p.drift(whole)
 	changes := slices.DeleteFunc(slices.Clone(whole.Changes), func(c *plan.Change) bool {
-		return c.Action == plan.NoOp && !c.Moved() && c.Import == nil ||
-			c.Action == plan.Delete && c.Addr.Resource.Mode == addr.Data
+		return !c.Acts() || c.Action == plan.Delete && c.Addr.Resource.Mode == addr.Data
 	})
 	outputs := p.outputTrees(whole)
 	acts := len(changes) > 0 || len(whole.Invocations) > 0
@@ -251,14 +250,7 @@ func (p *printer) waiting(waiting []*plan.Waiting) {
 	p.put(" ", strconv.Itoa(len(waiting)), " to plan in a later round.\n\n")
 	for _, w := range waiting {
 		p.styled(Bold, "  # ", Clean(w.Addr.String()))
-		switch w.Reason {
-		case plan.WaitExpansion:
-			p.put(" waits until its instances are known\n")
-		case plan.WaitConfig:
-			p.put(" waits until its configuration is known\n")
-		default:
-			p.put(" waits for something that it depends on\n")
-		}
+		p.put(waitVerdict(w), "\n")
 		if w.Cause != "" {
 			p.put("  # (", Clean(w.Cause), ")\n")
 		}

@@ -42,9 +42,6 @@ type Source interface {
 	// any locals, variables, outputs and functions. Both branches of a
 	// conditional may count.
 	Origins(path cty.Path) []Origin
-	// Repetition gives the count or for_each that decides whether the instance
-	// exists, be it its own or an enclosing call's; nil if there is none.
-	Repetition() (*hcl.Range, []Origin)
 	// OrderFrom is the resource that wrote the create_before_destroy which this
 	// block has: itself, or one that depends on it. It is empty without one.
 	OrderFrom() addr.Block

@@ -29,7 +29,7 @@ func Plan(out io.Writer, p *plan.Plan) error {
 	list(w, "resource_changes", without(p.Changes, func(c *plan.Change) bool {
 		return c.Action == plan.Delete && c.Addr.Resource.Mode == addr.Data
 	}), (*writer).resourceChange)
-	list(w, "deferred_changes", p.Waiting, (*writer).deferred)
+	list(w, "deferred_changes", deferrals(p), (*writer).deferred)
 	w.outputChanges(p.Outputs)
 	list(w, "action_invocations", p.Invocations, (*writer).invocation)
 	if !isEmpty(p.Prior) {
@@ -175,17 +175,37 @@ func (w *writer) resourceChange(c *plan.Change) {
 	w.close("}")
 }
 
-// deferred names what waits. Its action is not decided, and this plan does nothing to it.
-func (w *writer) deferred(waiting *plan.Waiting) {
-	w.open("{")
-	w.key("reason").string(string(waiting.Reason))
-	w.key("resource_change").open("{")
-	w.key("address").string(waiting.Addr.String())
-	w.optional("module_address", waiting.Addr.Module.String())
-	if !waiting.Addr.IsModule() {
-		w.identify(waiting.Addr.Instance())
+// deferral is one resource that waits. Readers expect a resource in each entry,
+// so a call that waits is written as the blocks inside it.
+type deferral struct {
+	*plan.Waiting
+	held plan.Held
+}
+
+func deferrals(p *plan.Plan) []deferral {
+	var all []deferral
+	for _, waiting := range p.Waiting {
+		for _, held := range waiting.Holds {
+			all = append(all, deferral{waiting, held})
+		}
 	}
-	w.key("change").raw(`{"actions":["no-op"],"before":null,"after_unknown":true}`)
+	return all
+}
+
+// deferred names what waits. Only a delete's action is decided yet.
+func (w *writer) deferred(d deferral) {
+	w.open("{")
+	w.key("reason").string(string(d.Reason))
+	w.key("resource_change").open("{")
+	w.key("address").string(d.held.Addr.String())
+	w.optional("module_address", d.held.Addr.Module.String())
+	w.identify(d.held.Addr)
+	w.key("provider_name").string(d.held.Provider.String())
+	if w.key("change"); d.Delete {
+		w.raw(`{"actions":["delete"],"before":null,"after":null,"after_unknown":{}}`)
+	} else {
+		w.raw(`{"actions":["no-op"],"before":null,"after_unknown":true}`)
+	}
 	w.close("}")
 	w.close("}")
 }
