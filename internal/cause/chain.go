@@ -75,6 +75,9 @@ func (c *chain) add(s Step) {
 		if key := (said{s.Addr, cause.Path, cause.Kind}); !c.seen[key] {
 			c.seen[key], c.steps[i].Causes = true, append(c.steps[i].Causes, cause)
 		}
+		if cause.Ends() {
+			continue
+		}
 		for _, l := range cause.From {
 			c.follow(l)
 		}

@@ -70,7 +70,8 @@ func (x *Index) Root(l plan.Link) *plan.Root {
 		if len(causes) == 0 {
 			break
 		}
-		if root = (&plan.Root{Addr: l.Addr, Cause: causes[0]}); len(causes[0].From) == 0 {
+		root = &plan.Root{Addr: l.Addr, Cause: causes[0]}
+		if causes[0].Ends() {
 			break
 		}
 		l = causes[0].From[0]

@@ -60,7 +60,7 @@ type Cause struct {
 	Before, After cty.Value
 	At            Place
 	Call          addr.ModuleInstance
-	// From has the changes that this one follows from. A cause without any is a root.
+	// From has the changes that this one follows from.
 	From []Link
 	// Inputs names the variables and objects that the line reads, and that are
 	// not known to change.
@@ -71,6 +71,10 @@ type Cause struct {
 	// such as an edit that a replacement only takes along.
 	Incidental bool
 }
+
+// Ends reports whether a chain ends at c. An instance that was not traced need
+// not have the causes of the one that it names.
+func (c Cause) Ends() bool { return len(c.From) == 0 || c.Kind == CauseUntraced }
 
 // Place is a line of the configuration. The zero value is none.
 type Place struct {

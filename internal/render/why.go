@@ -46,7 +46,7 @@ func (p *printer) roots(steps []cause.Step) {
 	var roots []string
 	for _, s := range steps {
 		for _, c := range s.Causes {
-			if len(c.From) == 0 && (!c.Incidental || c.Path != "") {
+			if c.Ends() && (!c.Incidental || c.Path != "") {
 				roots = append(roots, s.Addr+": "+Because(c))
 			}
 		}
