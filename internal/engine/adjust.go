@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -33,7 +34,7 @@ func (w *walk) adjust(all []*plan.Adjustment) {
 		}
 		merged.Ignore, merged.Regrouped = append(merged.Ignore, a.Ignore...), append(merged.Regrouped, a.Regrouped...)
 		merged.Replace, merged.Forget = merged.Replace || a.Replace, merged.Forget || a.Forget
-		merged.ImportID = cmp.Or(merged.ImportID, a.ImportID)
+		merged.ImportID, merged.SecretID = cmp.Or(merged.ImportID, a.ImportID), merged.SecretID || a.SecretID
 		merged.From, merged.To = append(merged.From, a.From...), append(merged.To, a.To...)
 		if a.Existing != nil {
 			merged.Existing = a.Existing
@@ -57,7 +58,7 @@ func (w *walk) ignored(n *node, at addr.Instance) []cty.Path {
 // so that the provider plans no removal of them.
 func (r *remote) keeping(prior, config cty.Value) cty.Value {
 	adjustment := r.w.adjustments[r.addr.Instance]
-	if len(adjustment.Keep) == 0 {
+	if len(adjustment.Keep)+len(adjustment.Regrouped) == 0 {
 		return config
 	}
 	values := config.AsValueMap()
@@ -96,7 +97,42 @@ func mergeEntries(own, entries cty.Value) cty.Value {
 	return cty.ListVal(merged)
 }
 
-// remembered is what the first pass asked about an instance, and was told.
+// maxPasses bounds the plans that adjustments can lead to.
+const maxPasses = 5
+
+// settle plans until review has no more to adjust, and returns the last pass.
+// An update that one pass takes back may have deferred a data source, whose
+// unknown values hid what else needs adjusting.
+func (p *planner) settle(ctx context.Context) (*planner, []plan.Finding) {
+	p.memory = p.newMemory()
+	adjustments, findings := p.pass(ctx, true)
+	for n := 2; len(adjustments) > 0; n++ {
+		p = p.secondPass(slices.Concat(p.plan.Adjustments, adjustments))
+		var more []plan.Finding
+		adjustments, more = p.pass(ctx, n < maxPasses)
+		// What is decided about an object stands, though its lists can keep more.
+		adjustments = slices.DeleteFunc(adjustments, func(a *plan.Adjustment) bool {
+			_, decided := p.adjustments[a.Addr]
+			return decided && len(a.Keep)+len(a.Regrouped) == 0
+		})
+		if len(adjustments) > 0 {
+			findings = withNew(findings, more)
+		}
+	}
+	return p, findings
+}
+
+func withNew(findings, more []plan.Finding) []plan.Finding {
+	said := map[plan.Finding]bool{}
+	return slices.DeleteFunc(append(findings, more...), func(f plan.Finding) bool {
+		f.At = nil
+		repeated := said[f]
+		said[f] = true
+		return repeated
+	})
+}
+
+// remembered is what an earlier pass asked about an instance, and was told.
 type remembered struct {
 	config   cty.Value
 	force    plan.Reason
@@ -113,21 +149,19 @@ func (p *planner) newMemory() *sync.Map {
 	return nil
 }
 
-// proposeOnce asks the provider in a second pass only about what has changed
-// since the first, whose warnings the plan already has.
+// proposeOnce asks the provider in a later pass only about what has changed
+// since an earlier one, whose warnings the plan already has.
 func (p *planner) proposeOnce(r *remote, s settings, prior object, force plan.Reason) (proposal, hcl.Diagnostics) {
 	if _, adjusted := p.adjustments[r.addr.Instance]; p.memory == nil || adjusted {
 		return r.propose(s, prior, force)
 	}
-	if known, ok := p.memory.LoadAndDelete(r.addr); ok {
+	if known, ok := p.memory.Load(r.addr); ok {
 		if first := known.(remembered); first.force == force && first.config.RawEquals(s.marked) {
 			return first.proposal, nil
 		}
 	}
 	proposed, diags := r.propose(s, prior, force)
-	if !p.again {
-		p.memory.Store(r.addr, remembered{s.marked, force, proposed})
-	}
+	p.memory.Store(r.addr, remembered{s.marked, force, proposed})
 	return proposed, diags
 }
 
@@ -195,11 +229,16 @@ func (w *write) send(request provider.ApplyRequest) (provider.ApplyResponse, pro
 	return reply, said
 }
 
-// takeOver stands in for the create of a replacement whose new object exists.
-// It imports that, and brings it in line with the configuration.
-func (w *write) takeOver(id string) (object, hcl.Diagnostics) {
+// takesOver reports whether the object to be created exists, but was not imported by the plan.
+func (w *write) takesOver() bool {
+	a, c := w.adjustments[w.in.addr.Instance], w.step.change
+	return a.ImportID != "" && w.creates() && c.Import == nil && (c.Action.Replaces() || a.SecretID)
+}
+
+// takeOver imports the object, and brings it in line with the configuration.
+func (w *write) takeOver() (object, hcl.Diagnostics) {
 	in := w.in
-	t, diags := in.importObject(&importRequest{id: id, at: in.at(nil)})
+	t, diags := in.importObject(&importRequest{id: w.adjustments[in.addr.Instance].ImportID, at: in.at(nil), madeFrom: w.settings.marked})
 	if t == nil {
 		return object{}, diags
 	}

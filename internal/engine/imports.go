@@ -22,6 +22,8 @@ type importRequest struct {
 	id       string
 	identity cty.Value
 	at       *hcl.Range
+	// madeFrom is the marked configuration behind an id that is not to be shown.
+	madeFrom cty.Value
 }
 
 const invalidImport = "Invalid import block"
@@ -137,10 +139,10 @@ func (p *planner) importInstance(r *remote) (*tracked, *plan.Import, hcl.Diagnos
 		request = p.imports[r.addr.Instance]
 		p.results.Unlock()
 	}
-	id := p.adjustments[r.addr.Instance].ImportID
-	offered := request == nil && id != ""
+	a := p.adjustments[r.addr.Instance]
+	offered := request == nil && a.ImportID != "" && !a.SecretID
 	if offered {
-		request = &importRequest{id: id, at: r.at(nil)}
+		request = &importRequest{id: a.ImportID, at: r.at(nil)}
 	}
 	if request == nil {
 		return nil, nil, nil
@@ -170,16 +172,21 @@ func (r *remote) importObject(request *importRequest) (*tracked, hcl.Diagnostics
 		}
 		request.identity = identity
 	}
-	op := r.w.announce(Event{Op: OpImport, Addr: r.addr}, cty.ObjectVal(map[string]cty.Value{"id": cty.StringVal(request.id)}))
+	shown := cty.ObjectVal(map[string]cty.Value{"id": cty.StringVal(request.id)})
+	var hidden []cty.Path
+	if !request.madeFrom.IsNull() {
+		shown, hidden = cty.NilVal, []cty.Path{cty.GetAttrPath("id")}
+	}
+	op := r.w.announce(Event{Op: OpImport, Addr: r.addr}, shown)
 	found, said := r.client.Import(r.w.calls, r.typeName(), request.id, request.identity)
-	diags := r.said(said)
+	diags := r.said(said, request.madeFrom)
 	if op.end(cty.NilVal, diags); diags.HasErrors() {
 		return nil, diags
 	}
 	if len(found) != 1 {
 		return fail("The provider found %d objects, and exactly one is needed. Check the id against the provider's documentation.", len(found))
 	}
-	live, diags := r.accept(found[0], nil, false, diags)
+	live, diags := r.accept(found[0], hidden, false, diags)
 	if !diags.HasErrors() && live.exists() {
 		var more hcl.Diagnostics
 		live, more = r.read(live)

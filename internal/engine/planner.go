@@ -62,12 +62,7 @@ func (e *Engine) Plan(ctx context.Context, stored *state.State, opts PlanOptions
 		return nil, diag.Sort(diags)
 	}
 	p := e.newPlanner(prior, moves, opts)
-	p.memory = p.newMemory()
-	adjustments, findings := p.pass(ctx, true)
-	if len(adjustments) > 0 {
-		p = p.secondPass(adjustments)
-		p.pass(ctx, false)
-	}
+	p, findings := p.settle(ctx)
 	if !p.diags.HasErrors() {
 		p.note(p.review(findings))
 	}

@@ -164,8 +164,8 @@ func (w *write) run(job *graph.Job) hcl.Diagnostics {
 // what became of the object.
 func (w *write) call() (result object, lost bool, diags hcl.Diagnostics) {
 	in, planned := w.in, w.proposal.planned
-	if id := w.adjustments[in.addr.Instance].ImportID; id != "" && w.step.change.Action.Replaces() && w.step.change.Import == nil {
-		result, diags = w.takeOver(id)
+	if w.takesOver() {
+		result, diags = w.takeOver()
 		return result, false, diags
 	}
 	if !w.creates() && value.Equal(w.prior.Value, planned.Value) {

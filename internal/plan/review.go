@@ -55,8 +55,8 @@ type Adjustment struct {
 	// Keep has, by top-level argument, entries that an update is to leave in
 	// place. They are merged into the configured list, set or map.
 	Keep map[string]cty.Value
-	// Regrouped names the arguments of Keep that then hold just the entries
-	// that exist, in other blocks. They stay as they are.
+	// Regrouped names the arguments that, with what is kept, hold just the
+	// entries that exist, in other blocks. They stay as they are.
 	Regrouped []string
 	// Ignore adds to ignore_changes.
 	Ignore []cty.Path
@@ -67,6 +67,9 @@ type Adjustment struct {
 	// ImportID turns a create into the import of what already exists. A
 	// replacement, whose address is taken until then, imports during apply.
 	ImportID string
+	// SecretID is set if ImportID may hold a sensitive value. Such an import is
+	// made during apply too, and the id is never shown.
+	SecretID bool
 	// Existing has, by top-level argument, entries that a create need not add;
 	// Spared, those that a delete is to leave. The provider is not told of them.
 	Existing, Spared map[string][]cty.Value

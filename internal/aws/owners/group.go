@@ -141,22 +141,28 @@ func (g *group) keep(o *review.Object) *plan.Adjustment {
 		if config := o.Source.Config(); review.Known(config, in.argument) && !review.Known(o.After, in.argument) && len(in.elements(config)) == 0 {
 			continue // the provider computes it, and would take any entry for the whole list
 		}
-		lost := func(e entry) bool { return owned[e.slot] && !planned[e.identity] && g.declared[e.identity] == nil }
-		if kept, found := in.only(o.Before, g.name, lost); found {
+		foreign := func(e entry) bool { return owned[e.slot] && g.declared[e.identity] == nil }
+		kept, found := in.only(o.Before, g.name, func(e entry) bool { return foreign(e) && !planned[e.identity] })
+		if found {
 			a.Keep[in.argument] = kept
-			if in.merges && review.Known(o.After, in.argument) && g.regroups(in, o, kept) {
-				a.Regrouped = append(a.Regrouped, in.argument)
-			}
+		}
+		if in.merges && slices.ContainsFunc(in.entries(o.Before, g.name), foreign) && g.regroups(in, o, review.Elements(kept)) {
+			a.Regrouped = append(a.Regrouped, in.argument)
 		}
 	}
-	if len(a.Keep) == 0 {
+	if len(a.Keep)+len(a.Regrouped) == 0 {
 		return nil
 	}
 	return a
 }
 
-// regroups reports whether the planned and the kept blocks say just what exists.
-func (g *group) regroups(in inline, o *review.Object, kept cty.Value) bool {
+// regroups reports whether the planned and the kept blocks say just what exists, in other words.
+func (g *group) regroups(in inline, o *review.Object, kept []cty.Value) bool {
+	before, _ := review.Get(o.Before, in.argument).UnmarkDeep()
+	after, _ := review.Get(o.After, in.argument).UnmarkDeep()
+	if !after.IsWhollyKnown() || after.RawEquals(before) {
+		return false
+	}
 	descriptions := func(blocks ...cty.Value) map[[2]string]bool {
 		all := map[[2]string]bool{}
 		for _, block := range blocks {
@@ -166,5 +172,5 @@ func (g *group) regroups(in inline, o *review.Object, kept cty.Value) bool {
 		}
 		return all
 	}
-	return maps.Equal(descriptions(in.elements(o.Before)...), descriptions(append(in.elements(o.After), kept.AsValueSlice()...)...))
+	return maps.Equal(descriptions(in.elements(o.Before)...), descriptions(append(in.elements(o.After), kept...)...))
 }

@@ -166,7 +166,8 @@ func (s *settlement) adopt(h *holder, taken []entry) bool {
 		})
 		return false
 	}
-	s.adjustment(h).ImportID = id
+	a := s.adjustment(h)
+	a.ImportID, a.SecretID = id, review.Secret(h.After)
 	return true
 }
 
