@@ -29,6 +29,19 @@ var lengthFunc = raw(func(args []cty.Value) (cty.Value, error) {
 	return refuse(0, "only a string, a collection, a tuple or an object has a length")
 }, param("value", cty.DynamicPseudoType))
 
+// elementFunc is called once for each instance on a list of all instances, which cty would walk each time.
+var elementFunc = raw(func(args []cty.Value) (cty.Value, error) {
+	list, listMarks := args[0].Unmark()
+	index, indexMarks := args[1].Unmark()
+	ordered := list.Type().IsListType() || list.Type().IsTupleType()
+	var i int
+	if !ordered || !present(list) || !present(index) || list.LengthInt() == 0 || gocty.FromCtyValue(index, &i) != nil {
+		return stdlib.ElementFunc.Call(args)
+	}
+	n := list.LengthInt()
+	return list.Index(cty.NumberIntVal(int64((i%n+n)%n))).WithMarks(listMarks, indexMarks), nil
+}, stdlib.ElementFunc.Params()...)
+
 var lookupFunc = func() builtin {
 	b := raw(lookup, param("inputMap", cty.DynamicPseudoType), param("key", cty.String))
 	b.variadic = new(param("default", cty.DynamicPseudoType))

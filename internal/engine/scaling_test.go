@@ -1,0 +1,84 @@
+package engine_test
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/bench/workload"
+	"plumb/internal/addr"
+	"plumb/internal/config"
+	"plumb/internal/engine"
+	"plumb/internal/plan"
+	"plumb/internal/provider"
+	"plumb/internal/provider/builtin"
+	"plumb/internal/state"
+	"plumb/internal/testenv"
+)
+
+type noJournal struct{}
+
+func (noJournal) Intend(addr.Instance) error             { return nil }
+func (noJournal) Record(_ []state.Put, done func(error)) { done(nil) }
+
+// idiom is a configuration in which each of n instances reads from n others.
+func idiom(arguments string) func(int) map[string]string {
+	return func(n int) map[string]string {
+		return map[string]string{"main.tf": strings.ReplaceAll(`
+variable "rev" { default = 1 }
+locals { ids = { for i, a in terraform_data.a : "k${i}" => a.id } }
+resource "terraform_data" "a" {
+  count            = N
+  triggers_replace = var.rev
+}
+resource "terraform_data" "b" {
+  count = N
+`+arguments+"\n}\n", "N", fmt.Sprint(n/2))}
+	}
+}
+
+// allocations counts those of a create, a change and a destroy. Unlike time,
+// the count does not depend on the machine.
+func allocations(t *testing.T, files map[string]string) uint64 {
+	t.Helper()
+	tree, diags := config.NewLoader(config.Options{}).Load(testenv.Dir(t, files), nil)
+	if diags.HasErrors() {
+		t.Fatal(diags)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	stored := state.New()
+	for rev, mode := range []plan.Mode{plan.Normal, plan.Normal, plan.Destroy} {
+		e := engine.New(engine.Options{Config: tree, Parallelism: 10, Providers: map[addr.Provider]provider.Source{addr.Builtin: builtin.Source(nil)}})
+		p, diags := e.Plan(t.Context(), stored, engine.PlanOptions{Mode: mode, Variables: map[string]engine.Input{"rev": {Value: cty.NumberIntVal(int64(rev))}}})
+		if !diags.HasErrors() {
+			stored, diags = e.Apply(t.Context(), p, engine.ApplyOptions{Journal: noJournal{}})
+		}
+		if e.Close(); diags.HasErrors() || (len(stored.Objects) == 0) != (mode == plan.Destroy) {
+			t.Fatalf("%d objects are stored: %v", len(stored.Objects), diags)
+		}
+	}
+	runtime.ReadMemStats(&after)
+	return after.Mallocs - before.Mallocs
+}
+
+func TestWorkGrowsLinearly(t *testing.T) {
+	for name, files := range map[string]func(int) map[string]string{
+		"flat": workload.Flat, "linked": workload.Linked, "modules": workload.Modules, "blocks": workload.Blocks,
+		"element":  idiom(`input = element(terraform_data.a[*].id, count.index % length(terraform_data.a))`),
+		"lookup":   idiom(`input = lookup(local.ids, "k${count.index}", null)`),
+		"try":      idiom(`input = try(local.ids["k${count.index}"], null)`),
+		"contains": idiom(`input = contains(keys(local.ids), "k${count.index}")`),
+		"replace": idiom(`triggers_replace = terraform_data.a[count.index].id
+lifecycle { create_before_destroy = true }`),
+		"triggered": idiom(`lifecycle { replace_triggered_by = [terraform_data.a] }`),
+	} {
+		small, large := allocations(t, files(200)), allocations(t, files(800))
+		if ratio := float64(large) / float64(small); ratio > 4.5 {
+			t.Errorf("%s: four times the size takes %.1f times the allocations", name, ratio)
+		}
+	}
+}
