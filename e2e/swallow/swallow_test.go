@@ -61,6 +61,9 @@ func TestVolumeEditsThatThePluginSwallows(t *testing.T) {
 		`hard,timeo=300" actual: "addr=`, `timeo=600"`, "newer version of hashicorp/aws", "plumb apply "+shellquote.Join(replace), "!No changes", "!Plan:")
 	expect(t, plumb, plan+labels, 2, "Unapplied:", options+`labels["a"] configured: "b" actual: (not set)`, "!No changes")
 	expect(t, plumb, "apply -input=false "+timeo, 0, "Unapplied:", "0 added, 0 changed, 0 destroyed", "!Round 2")
+	if r := plumb.Try(t, strings.Fields("apply -verify "+timeo)...); r.Code != 1 || !strings.Contains(r.Stderr, options+`driver_opts["o"]`) {
+		t.Errorf("-verify exited with %d, and must fail with the path:\n%s", r.Code, r.Stderr)
+	}
 
 	// The way out works.
 	expect(t, plumb, "apply -auto-approve "+timeo+labels+replace, 0, "1 added", noFinding)

@@ -63,8 +63,7 @@ func unsettled(p *plan.Plan) []string {
 	}
 	for _, f := range p.Findings {
 		if f.Severity == plan.Unapplied {
-			detail, _, _ := strings.Cut(f.Detail, "\n\n")
-			lines = append(lines, fmt.Sprintf("  - %s: %s (check %s)", f.Addr, f.Summary, f.Rule), "      "+strings.ReplaceAll(detail, "\n", "\n      "))
+			lines = append(lines, fmt.Sprintf("  - %s: %s (check %s)", f.Addr, f.Summary, f.Rule), "      "+strings.ReplaceAll(strings.TrimSpace(f.Detail), "\n", "\n      "))
 		}
 	}
 	return lines
