@@ -4,6 +4,7 @@ package swallow
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -13,11 +14,10 @@ import (
 	"plumb/internal/testenv"
 )
 
-// applied returns Plumb in a case that it has applied with a version of the plugin.
-func applied(t *testing.T, name, version string, args ...string) testenv.Tool {
+// applied returns Plumb in a directory that it has applied with a version of the plugin.
+func applied(t *testing.T, dir, version string, args ...string) testenv.Tool {
 	t.Helper()
 	testenv.Mirror(t)
-	dir := cases.Copy(t, name)
 	lock := fmt.Sprintf("provider \"registry.terraform.io/hashicorp/aws\" {\n  version = %q\n}\n", version)
 	if err := testenv.WriteFiles(dir, map[string]string{".terraform.lock.hcl": lock}); err != nil {
 		t.Fatal(err)
@@ -55,7 +55,7 @@ const (
 
 func TestVolumeEditsThatThePluginSwallows(t *testing.T) {
 	t.Parallel()
-	plumb := applied(t, "volume-options", "5.82.2")
+	plumb := applied(t, cases.Copy(t, "volume-options"), "5.82.2")
 	expect(t, plumb, plan, 0, "No changes", noFinding)
 	expect(t, plumb, plan+timeo, 2, "Unapplied:", "on main.tf line 47", options+`driver_opts["o"]`,
 		`hard,timeo=300" actual: "addr=`, `timeo=600"`, "newer version of hashicorp/aws", "plumb apply "+shellquote.Join(replace), "!No changes", "!Plan:")
@@ -73,7 +73,7 @@ func TestVolumeEditsThatThePluginSwallows(t *testing.T) {
 
 func TestVolumeEditsThatThePluginPlans(t *testing.T) {
 	t.Parallel()
-	plumb := applied(t, "volume-options", "6.46.0")
+	plumb := applied(t, cases.Copy(t, "volume-options"), "6.46.0")
 	expect(t, plumb, plan, 0, "No changes", noFinding)
 	for _, edit := range []string{timeo, labels} {
 		expect(t, plumb, plan+edit, 2, "1 to add, 0 to change, 1 to destroy", noFinding)
@@ -82,10 +82,21 @@ func TestVolumeEditsThatThePluginPlans(t *testing.T) {
 
 func TestDeletedArgumentsAreNotedOnce(t *testing.T) {
 	t.Parallel()
-	plumb := applied(t, "attachment-flap", "6.46.0", "-var=target_groups=inline", "-var=rules=inline")
+	plumb := applied(t, cases.Copy(t, "attachment-flap"), "6.46.0", "-var=target_groups=inline", "-var=rules=inline")
+	// Another owner of the rules makes this plan take two passes.
+	expect(t, plumb, plan+"-var=rules=inline", 0, "write target_group_arns = []", "!ingress")
 	notes := []string{"write target_group_arns = []", "write ingress = []", "No changes", "!swallowed-edit"}
 	expect(t, plumb, plan, 0, notes...)
 	expect(t, plumb, "apply -input=false", 0, notes...)
 	expect(t, plumb, plan, 0, "No changes", noFinding)
 	expect(t, plumb, "state show aws_autoscaling_group.nodes", 0, "targetgroup/flap-inline", "targetgroup/flap-attached")
+}
+
+func TestOtherSpellingsAreNoFindings(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/spellings")); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, applied(t, dir, "6.46.0"), plan, 0, "No changes", noFinding)
 }

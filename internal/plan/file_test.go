@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"plumb/internal/addr"
@@ -62,6 +63,8 @@ func sample() *File {
 			Outputs:     []*OutputChange{{Name: "o", After: v.GetAttr("numbers"), AfterSensitive: true}},
 			Invocations: []*Invocation{{Addr: at, Provider: provider, Config: v, Trigger: &Trigger{}}},
 			Waiting:     []*Waiting{{Addr: addr.Target(at), Reason: WaitConfig}},
+			Findings:    []Finding{{Rule: "r", Addr: at, Severity: Unapplied, Summary: "s", Detail: "d", At: &hcl.Range{Filename: "a.tf", Start: hcl.InitialPos}}},
+			Skips:       []Skip{{Rule: "everywhere"}, {Rule: "here", Target: &addr.Target{Module: at.Module}}},
 		},
 	}
 }
