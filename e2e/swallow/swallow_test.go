@@ -57,7 +57,7 @@ func TestVolumeEditsThatThePluginSwallows(t *testing.T) {
 	t.Parallel()
 	plumb := applied(t, cases.Copy(t, "volume-options"), "5.82.2")
 	expect(t, plumb, plan, 0, "No changes", noFinding)
-	expect(t, plumb, plan+timeo, 2, "Unapplied:", "on main.tf line 47", options+`driver_opts["o"]`,
+	expect(t, plumb, plan+timeo, 2, "Unapplied:", "on main.tf line 50", options+`driver_opts["o"]`,
 		`hard,timeo=300" actual: "addr=`, `timeo=600"`, "newer version of hashicorp/aws", "plumb apply "+shellquote.Join(replace), "!No changes", "!Plan:")
 	expect(t, plumb, plan+labels, 2, "Unapplied:", options+`labels["a"] configured: "b" actual: (not set)`, "!No changes")
 	expect(t, plumb, "apply -input=false "+timeo, 0, "Unapplied:", "0 added, 0 changed, 0 destroyed", "!Round 2")

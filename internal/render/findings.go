@@ -9,9 +9,9 @@ import (
 	"plumb/internal/plan"
 )
 
-// findingsInFull is how many findings of one rule on one line are spelled out.
-// The rest, which count or for_each has repeated, are only named.
-const findingsInFull = 3
+// objectsInFull is for how many objects one rule's findings on one line are
+// spelled out. The rest, which count or for_each has repeated, are only named.
+const objectsInFull = 3
 
 var findingHeadings = [...]struct {
 	style Style
@@ -25,15 +25,21 @@ var findingHeadings = [...]struct {
 
 func (p *printer) findings(all []plan.Finding) {
 	for _, group := range groupFindings(all) {
-		full := min(len(group), findingsInFull)
-		for _, f := range group[:full] {
-			p.finding(f)
-		}
-		if len(group) > full {
-			p.paragraph("The same check says the same of:")
-		}
-		for _, f := range group[full:] {
-			p.put("  ", Clean(f.Addr.String()), "\n")
+		objects := 0
+		for i, f := range group {
+			isNext := i == 0 || f.Addr != group[i-1].Addr
+			if isNext {
+				objects++
+			}
+			switch {
+			case objects <= objectsInFull:
+				p.finding(f)
+			case isNext && objects == objectsInFull+1:
+				p.paragraph("There are findings like this for these too; show -json has them in full:")
+				fallthrough
+			case isNext:
+				p.put("  ", Clean(f.Addr.String()), "\n")
+			}
 		}
 	}
 }
