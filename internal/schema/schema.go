@@ -54,6 +54,8 @@ type Attribute struct {
 	WriteOnly          bool
 	Deprecated         bool
 	DeprecationMessage string
+	// CopyOf names the attribute that this one repeats, and with which it is hidden from people.
+	CopyOf string
 }
 
 // Nested is a nested block type, or the type of a nested attribute.

@@ -18,7 +18,7 @@ var dataSchema = &schema.Resource{
 	Block: &schema.Block{Attributes: map[string]*schema.Attribute{
 		"id":               {Type: cty.String, Computed: true},
 		"input":            {Type: cty.DynamicPseudoType, Optional: true},
-		"output":           {Type: cty.DynamicPseudoType, Computed: true},
+		"output":           {Type: cty.DynamicPseudoType, Computed: true, CopyOf: "input"},
 		"triggers_replace": {Type: cty.DynamicPseudoType, Optional: true},
 	}},
 	// Terraform declares this identity, but never stores one.

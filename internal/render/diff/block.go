@@ -3,6 +3,7 @@ package diff
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"plumb/internal/mark"
 	"plumb/internal/schema"
 )
 
@@ -52,6 +53,9 @@ func (p pair) attributes(b *schema.Block) []Node {
 	children := make([]Node, 0, len(b.Attributes))
 	for _, name := range b.AttributeNames() {
 		a, c := b.Attributes[name], p.attribute(name).nullsAbsent()
+		if a.CopyOf != "" && p.attribute(a.CopyOf).holdsSensitive() {
+			c = c.with(sensitive(c.before), sensitive(c.after))
+		}
 		var n Node
 		switch {
 		case a.WriteOnly:
@@ -68,6 +72,10 @@ func (p pair) attributes(b *schema.Block) []Node {
 		children = append(children, n)
 	}
 	return children
+}
+
+func (p pair) holdsSensitive() bool {
+	return !absent(p.before) && mark.Sensitive.In(p.before) || !absent(p.after) && mark.Sensitive.In(p.after)
 }
 
 // blankAbsent treats an attribute that is "" as not set, where SDKv2 may have

@@ -75,6 +75,9 @@ resource "fake_thing" "hidden" {
   name  = "hidden"
   tags  = { a = local.first ? "1" : sensitive("1") }
   items = ["a", local.first ? sensitive("b") : "c"]
+
+  anything = { secret = sensitive("z${var.step}"), secrets = sensitive({ a = var.step }) }
+
   grant { who = sensitive("who${var.step}") }
 }
 

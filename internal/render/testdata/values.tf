@@ -30,7 +30,6 @@ resource "terraform_data" "edited" {
     empties   = "{}"
     objects   = [{ a = 1, b = 2 }, { a = 2, b = 3 }, { a = 3, b = 3 }]
     primitive = "s", shape = [1], to_null = { a = 1 }, from_null = null
-    secret    = sensitive("z"), secrets = sensitive({ a = 1 })
     text      = "u", list = ["a"], heredoc = "a\nb", document = "{\"a\":1}"
     actions   = jsonencode(["a", "b"])
     filled    = [], empty = {}
@@ -51,7 +50,6 @@ resource "terraform_data" "edited" {
     empties   = "[]"
     objects   = [{ a = 1, b = 2 }, { a = 2, b = 4 }, { a = 3, b = 3 }, { a = 4 }]
     primitive = 1, shape = { a = 1 }, to_null = null, from_null = [1]
-    secret    = sensitive("zz"), secrets = sensitive({ a = 2 })
     text      = local.later, list = split(",", local.later), heredoc = local.later, document = local.later
     actions   = jsonencode(["a", "c"])
     filled    = [1], empty = {}
