@@ -80,9 +80,12 @@ func compare(a, b *hcl.Diagnostic) int {
 // mistyped one, and nothing if none is near.
 func Suggest(given string, known iter.Seq[string]) string {
 	best, least := "", min(3, len(given)/2+1)
-	params := levenshtein.NewParams().MaxCost(least + 1)
 	for name := range known {
-		d := levenshtein.Distance(given, name, params)
+		if max(len(name)-len(given), len(given)-len(name)) > least {
+			continue
+		}
+		// With MaxCost, the library gives small distances for some unlike names.
+		d := levenshtein.Distance(given, name, nil)
 		if name != given && (d < least || d == least && (best == "" || name < best)) {
 			best, least = name, d
 		}
