@@ -125,6 +125,24 @@ func killAheadOfTheStateFile(base project) (p project, journalOnly []string) {
 	return p, nil
 }
 
+// A state that is only in the journal has the serial that the next write takes.
+func TestPlanSavedAfterAKillGoesStale(t *testing.T) {
+	t.Parallel()
+	base := newProject(t, layers)
+	p, _ := killAheadOfTheStateFile(base)
+	p.Run(t, "plan", "-out=saved")
+	p.write("cloud/objects/found.json", `{"id": "found", "name": "c7"}`)
+	p.Run(t, "import", "fake_thing.c[7]", "found")
+	wantResult(t, p.Try(t, "apply", "saved"), 1, "Saved plan is stale")
+	if !slices.Contains(p.knownIDs(), "found") {
+		t.Error("the imported object was forgotten")
+	}
+
+	p, _ = killAheadOfTheStateFile(base)
+	p.Run(t, "plan", "-out=saved")
+	wantResult(t, p.Try(t, "apply", "saved"), 0, "Apply complete!")
+}
+
 func TestPeerRunsAfterAKill(t *testing.T) {
 	t.Parallel()
 	for _, program := range []string{testenv.Terraform, testenv.Tofu} {

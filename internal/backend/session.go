@@ -2,6 +2,7 @@ package backend
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -30,6 +31,7 @@ type Session struct {
 	unsynced bool         // the destination may hold something other than stored
 	cost     time.Duration
 	recovery Recovery
+	source   string   // a digest of the state and the journal that recovery came from
 	journal  *Journal // during an apply
 	closed   bool
 }
@@ -81,6 +83,7 @@ func (s *Session) read(ctx context.Context) (err error) {
 				"Use the version of Plumb that wrote it, or look through it and then move it away.", s.place.Journal, err)
 		}
 		s.current, s.recovery = h.recover(s.stored, s.data)
+		s.source = fmt.Sprintf("%x %x", sha256.Sum256(s.data), sha256.Sum256(data))
 	}
 	s.recovery.Journal = s.place.Journal
 	return nil
@@ -98,6 +101,26 @@ func (s *Session) Recovery() Recovery {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.recovery
+}
+
+// Recovered names the current state if it has changes that only the journal
+// holds, and is empty otherwise. No file has that state's serial yet, so the
+// next write may give the same serial to another.
+func (s *Session) Recovered() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.recovery.Folded == 0 {
+		return ""
+	}
+	return s.source
+}
+
+// CheckSaved is Check for a plan of an earlier run, with what Recovered gave then.
+func (s *Session) CheckSaved(prior *state.State, recovered string) error {
+	if recovered != "" && recovered != s.Recovered() {
+		return failure("Saved plan is stale", "The plan was made from the journal of an unfinished apply, and the state has changed since. Make a new plan.")
+	}
+	return s.Check(prior)
 }
 
 // Check says why a plan with that prior state must be neither shown nor applied:

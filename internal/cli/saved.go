@@ -30,7 +30,7 @@ func (a *app) savePlan(p *project, planned *plan.Plan) bool {
 	var content bytes.Buffer
 	err := plan.Write(&content, &plan.File{
 		Plan: planned, Config: a.loader.Snapshot(), Providers: versionsOf(p.providers.packages),
-		Lineage: stored.Lineage, Serial: stored.Serial, Workspace: a.workdir.workspace,
+		Lineage: stored.Lineage, Serial: stored.Serial, Recovered: a.session.Recovered(), Workspace: a.workdir.workspace,
 	})
 	if err == nil && a.isStateFile(a.flags.out) {
 		err = errors.New("-out names the state file; name another")
@@ -110,7 +110,7 @@ func (a *app) applySaved(path string, options engine.PlanOptions) {
 		a.ok(diags)
 		return
 	}
-	if !a.openState(backend.OperationApply) || !a.ok(backend.Diagnostics(a.session.Check(file.Plan.Prior))) ||
+	if !a.openState(backend.OperationApply) || !a.ok(backend.Diagnostics(a.session.CheckSaved(file.Plan.Prior, file.Recovered))) ||
 		!a.findProviders(p, a.session.State()) || !a.ok(checkProviders(file, p.providers.packages)) {
 		return
 	}

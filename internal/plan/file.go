@@ -20,8 +20,10 @@ type File struct {
 	Plan   *Plan
 	Config *config.Snapshot
 	// Lineage and Serial are those of the stored state that the plan was made from.
-	Lineage   string
-	Serial    uint64
+	Lineage string
+	Serial  uint64
+	// Recovered names that state if a journal had changes which its file lacked.
+	Recovered string `json:",omitempty"`
 	Workspace string
 	Providers []ProviderVersion
 }
