@@ -59,7 +59,7 @@ func (f field) empty() bool {
 	if v.IsNull() || !v.IsKnown() {
 		return v.IsNull()
 	}
-	if v.Type().IsCollectionType() {
+	if v.CanIterateElements() {
 		return v.LengthInt() == 0
 	}
 	return f.text().s == ""
