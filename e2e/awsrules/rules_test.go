@@ -45,8 +45,12 @@ func shortARNTags(p *project) {
 		p.t.Errorf("want only the skipped tags, got %s", output)
 	}
 
-	p.longARNs("enabled")
 	p.expect("plan -ecs-short-arn=replace -out=replace"+tags+shared, 0, "Service is replaced so that it can be tagged", "1 to add, 0 to change, 1 to destroy")
+
+	// On moto this also lengthens the ARN that exists, as a migration would.
+	p.longARNs("enabled")
+	p.expect("plan -ecs-short-arn=error"+tags+shared, 0, "0 to add, 1 to change, 0 to destroy")
+
 	p.expect("apply replace", 0, `:service/legacy/api"`)
 	p.expect("plan -ecs-short-arn=error -detailed-exitcode"+tags+shared, 0, "No changes")
 	p.called("TagResource", 2)

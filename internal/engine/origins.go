@@ -2,11 +2,15 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/customdecode"
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 
 	"plumb/internal/addr"
 	"plumb/internal/lang"
@@ -29,9 +33,28 @@ func memoized[K comparable, T any](m *sync.Map, c K, compute func() T) T {
 	return f.(func() T)()
 }
 
+// tracingTry gives the first value that has no error as it is. The real try
+// turns one with any unknown in it into a bare unknown, without marks.
+var tracingTry = function.New(&function.Spec{
+	VarParam: tryfunc.TryFunc.VarParam(),
+	Type:     function.StaticReturnType(cty.DynamicPseudoType),
+	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+		for _, arg := range args {
+			if v, diags := customdecode.ExpressionClosureFromVal(arg).Value(); !diags.HasErrors() {
+				return v, nil
+			}
+		}
+		return cty.NilVal, errors.New("every argument has an error")
+	},
+})
+
+var tracingFunctions = map[string]function.Function{"try": tracingTry, "core::try": tracingTry}
+
 func (t *tracer) context(sc *scope, b *block) *hcl.EvalContext {
 	return memoized(&t.contexts, sc.cell(b), func() *hcl.EvalContext {
-		return b.inputs.Context(t.bases[sc.site.index], func(i int) cty.Value { return t.input(sc, b, i) })
+		base := t.bases[sc.site.index].NewChild()
+		base.Functions = tracingFunctions
+		return b.inputs.Context(base, func(i int) cty.Value { return t.input(sc, b, i) })
 	})
 }
 

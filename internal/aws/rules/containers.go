@@ -129,7 +129,7 @@ func (t *task) volumes() (names choices, known bool) {
 // the default is bridge.
 func (t *task) networkMode() text {
 	if unset(t.object, "network_mode") {
-		return text{s: "bridge"}
+		return text{s: "bridge", secret: t.get("network_mode").value.IsMarked()}
 	}
 	return t.get("network_mode").text()
 }

@@ -77,7 +77,10 @@ func build(t *testing.T, text string, secret bool) *world {
 			Unplanned: action == "unplanned",
 			Source:    source{spec, side("config", "after", "both")},
 		}
-		w.objects, w.byAddr[at], w.providers[o.Provider] = append(w.objects, o), o, review.Get(spec, "provider")
+		w.objects, w.byAddr[at], w.providers[o.Provider] = append(w.objects, o), o, cty.EmptyObjectVal
+		if config := review.Get(spec, "provider"); !config.IsNull() {
+			w.providers[o.Provider] = config
+		}
 	}
 	return w
 }

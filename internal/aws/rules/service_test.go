@@ -12,7 +12,7 @@ func pair(task, service string) string {
 }
 
 func storedTask(action string) string {
-	return `"aws_ecs_task_definition.t" = { action = ` + action + `, both = { family = "f", revision = 7, arn = "` + taskARN + `", container_definitions = jsonencode([` + web + "]) } }\n"
+	return `"aws_ecs_task_definition.t" = { action = ` + action + `, both = { network_mode = "bridge", family = "f", revision = 7, arn = "` + taskARN + `", container_definitions = jsonencode([` + web + "]) } }\n"
 }
 
 const groups = `
