@@ -20,8 +20,9 @@ type project struct {
 	t   *testing.T
 	url string
 
-	mu    sync.Mutex
-	calls map[string]int
+	mu     sync.Mutex
+	calls  map[string]int
+	before map[string]func()
 }
 
 func start(t *testing.T, dir, version string) *project {
@@ -32,16 +33,19 @@ func start(t *testing.T, dir, version string) *project {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, proxy := &project{t: t, calls: map[string]int{}}, httputil.NewSingleHostReverseProxy(moto)
+	p, proxy := &project{t: t, url: moto.String(), calls: map[string]int{}, before: map[string]func(){}}, httputil.NewSingleHostReverseProxy(moto)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, operation, _ := strings.Cut(r.Header.Get("X-Amz-Target"), ".")
 		p.mu.Lock()
 		p.calls[operation]++
+		if hook := p.before[operation]; hook != nil {
+			hook()
+		}
 		p.mu.Unlock()
 		proxy.ServeHTTP(w, r)
 	}))
 	t.Cleanup(server.Close)
-	p.url, p.Tool = server.URL, testenv.NewTool(t, testenv.Plumb(t), dir, "AWS_ENDPOINT_URL="+server.URL)
+	p.Tool = testenv.NewTool(t, testenv.Plumb(t), dir, "AWS_ENDPOINT_URL="+server.URL)
 	pin := "terraform {\n  required_providers {\n    aws = { source = \"hashicorp/aws\", version = \"" + version + "\" }\n  }\n}\n"
 	if err := testenv.WriteFiles(dir, map[string]string{"version_override.tf": pin}); err != nil {
 		t.Fatal(err)
@@ -76,22 +80,31 @@ func (p *project) called(operation string, want int) {
 	}
 }
 
+func (p *project) on(operation string, hook func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.before[operation] = hook
+}
+
+// longARNs changes the account setting. Unlike AWS, moto applies it to the services that exist too.
 func (p *project) longARNs(value string) {
 	p.t.Helper()
 	body := strings.NewReader(`{"name": "serviceLongArnFormat", "value": "` + value + `"}`)
 	request, err := http.NewRequestWithContext(p.t.Context(), http.MethodPost, p.url, body)
 	if err != nil {
-		p.t.Fatal(err)
+		p.t.Error(err)
+		return
 	}
 	request.Header.Set("X-Amz-Target", "AmazonEC2ContainerServiceV20141113.PutAccountSetting")
 	// moto picks the service and region from the signature's scope.
 	request.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=test/20270101/us-east-1/ecs/aws4_request")
 	reply, err := http.DefaultClient.Do(request)
 	if err != nil {
-		p.t.Fatal(err)
+		p.t.Error(err)
+		return
 	}
 	defer reply.Body.Close()
 	if reply.StatusCode != http.StatusOK {
-		p.t.Fatalf("PutAccountSetting: %s", reply.Status)
+		p.t.Errorf("PutAccountSetting: %s", reply.Status)
 	}
 }

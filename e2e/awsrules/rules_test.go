@@ -1,6 +1,7 @@
 package awsrules
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,7 +34,10 @@ func shortARNTags(p *project) {
 	p.expect("plan -ecs-short-arn=migrate", 1, "In -ecs-short-arn, migrate is not available")
 
 	// The other objects get the default tags, and the service its other edit.
-	p.write("count_override.tf", `resource "aws_ecs_service" "api" { desired_count = 1 }`)
+	p.write("count_override.tf", `resource "aws_ecs_service" "api" {
+  desired_count = 1
+  lifecycle { ignore_changes = [availability_zone_rebalancing] } # moto does not store it
+}`)
 	p.expect("plan -ecs-short-arn=skip-tags -out=skip"+tags+shared, 0, "Tags are skipped", `"a" and "team"`, "0 to add, 5 to change, 0 to destroy")
 	p.expect("apply -ecs-short-arn=replace skip", 1, "Give -ecs-short-arn to plan instead")
 	p.expect("apply skip", 0, "5 changed")
@@ -47,10 +51,12 @@ func shortARNTags(p *project) {
 
 	p.expect("plan -ecs-short-arn=replace -out=replace"+tags+shared, 0, "Service is replaced so that it can be tagged", "1 to add, 0 to change, 1 to destroy")
 
-	// On moto this also lengthens the ARN that exists, as a migration would.
+	// A service that was migrated outside takes tags, though 6.x keeps its short id.
 	p.longARNs("enabled")
 	p.expect("plan -ecs-short-arn=error"+tags+shared, 0, "0 to add, 1 to change, 0 to destroy")
+	p.longARNs("disabled")
 
+	p.on("CreateService", func() { p.longARNs("enabled") })
 	p.expect("apply replace", 0, `:service/legacy/api"`)
 	p.expect("plan -ecs-short-arn=error -detailed-exitcode"+tags+shared, 0, "No changes")
 	p.called("TagResource", 2)
@@ -78,12 +84,38 @@ func TestProxyConfiguration(t *testing.T) {
 	p.expect("validate", 1, "proxy_configuration = {", "proxy_configuration {")
 }
 
-func TestLinksThroughModules(t *testing.T) {
+func testdata(t *testing.T, name string) string {
+	t.Helper()
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS("testdata/links")); err != nil {
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", name))); err != nil {
 		t.Fatal(err)
 	}
-	p := start(t, dir, current)
+	return dir
+}
+
+func TestGuiltyLines(t *testing.T) {
+	source, err := os.ReadFile("testdata/lines/main.tf")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var want []string
+	for i, line := range strings.Split(string(source), "\n") {
+		if strings.HasSuffix(strings.TrimSpace(line), "# wrong") {
+			want = append(want, fmt.Sprintf("on main.tf line %d,", i+1))
+		}
+	}
+	for _, version := range []string{current, "4.67.0"} {
+		t.Run(version, func(t *testing.T) {
+			output := start(t, testdata(t, "lines"), version).expect("plan", 1, want...)
+			if n := strings.Count(output, "Error: "); n != len(want) {
+				t.Errorf("got %d errors, want %d: %s", n, len(want), output)
+			}
+		})
+	}
+}
+
+func TestLinksThroughModules(t *testing.T) {
+	p := start(t, testdata(t, "links"), current)
 	const wrong, late = " -var=container=wbe", " -var=late=true"
 
 	output := p.expect("plan -var=target_type=instance"+wrong, 1,
