@@ -99,7 +99,9 @@ func TestRoundsAgainstTargetSteps(t *testing.T) {
 			refused := terraform.applyInSteps(s)
 			plumb.prepare(s.step)
 			rounds := strings.Contains(plumb.tool.Run(t, "apply", "-auto-approve"), "Round 2")
-			d := firstDifference(terraform.holdings(), plumb.holdings())
+			want, got := terraform.holdings(), plumb.holdings()
+			evenOutState(s.step, outcome{}, want, got)
+			d := firstDifference(want, got)
 			if rounds != refused || d.text != "" {
 				t.Fatalf("seed %d, step %d: Terraform refused: %v, Plumb took rounds: %v\n%s\n%s", seed, i+1, refused, rounds, d.text, s.Files["main.tf"])
 			}
@@ -133,7 +135,7 @@ func (r *runner) holdings() object {
 	entries := stateEntries(r.t, []byte(r.readFile("terraform.tfstate")))
 	ids, err := r.cloud.IDs()
 	check(r.t, err)
-	entries["the set of objects"] = ids
+	entries["the set of objects"] = object{"ids": ids}
 	return entries
 }
 

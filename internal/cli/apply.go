@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
-	"plumb/internal/addr"
 	"plumb/internal/backend"
 	"plumb/internal/diag"
 	"plumb/internal/engine"
@@ -121,13 +119,6 @@ func (r *rounds) admit(planned *plan.Plan) hcl.Diagnostics {
 	}
 	r.seen[waiting] = true
 	r.options.Earlier = append(r.options.Earlier, planned)
-	made := map[addr.Instance]bool{}
-	for _, c := range planned.Changes {
-		if c.Action.Creates() {
-			made[c.Addr.Instance] = true
-		}
-	}
-	r.options.Replace = slices.DeleteFunc(slices.Clone(r.options.Replace), func(i addr.Instance) bool { return made[i] })
 	return nil
 }
 

@@ -37,7 +37,17 @@ func (p *planner) managed(n *node, at slot) hcl.Diagnostics {
 	if p.Mode != plan.Normal {
 		return append(diags, p.observe(in, t)...)
 	}
+	if t != nil && t.live.exists() && p.hadRound(in.addr.Instance) {
+		return append(diags, p.leave(in, t)...)
+	}
 	return append(diags, p.change(in, t, imported)...)
+}
+
+// leave keeps an object as an earlier round made it. What reads timestamp()
+// would otherwise change again in every round.
+func (p *planner) leave(in *instance, t *tracked) hcl.Diagnostics {
+	p.addChange(&plan.Change{Addr: in.addr, Previous: t.previous, Provider: in.provider, Before: t.live.marked, After: t.live.marked})
+	return append(p.preconditions(in.node, in.addr.Instance, in.ctx), in.publish(t.live.marked)...)
 }
 
 // observe serves a plan that changes no declared object.

@@ -310,7 +310,7 @@ func (p *planner) checkMoves() hcl.Diagnostics {
 
 // review checks the finished plan as a whole.
 func (p *planner) review(findings []plan.Finding) hcl.Diagnostics {
-	diags := slices.Concat(p.reviewPlan(findings), p.checkMoves(), p.checkImports(), p.checkReplace(), p.partialWarning())
+	diags := slices.Concat(p.reviewPlan(findings), p.checkMoves(), p.checkConverted(), p.checkImports(), p.checkReplace(), p.partialWarning())
 	if diags.HasErrors() {
 		return diags
 	}

@@ -108,7 +108,8 @@ func (s *schedule) addChange(c *plan.Change, actions []*plan.Invocation) {
 		s.add(st, o)
 		return
 	}
-	if c.Action.Deletes() {
+	// The old object stays deposed until what still uses it has had its round.
+	if c.Action.Deletes() && (c.Action != plan.CreateThenDelete || len(c.StillUsedBy) == 0) {
 		removal := o
 		removal.Kind = order.Destroy
 		if st.addr.Deposed != "" || c.Action == plan.Delete && stored.CreateBeforeDestroy {

@@ -152,9 +152,11 @@ func (p *planner) spreadSelection(among func(*storedBlock) bool) {
 	}
 }
 
+// blockDependencies counts what only the configuration says where that spares
+// an object, and never where it would delete one.
 func (p *planner) blockDependencies(b *storedBlock) []addr.Block {
 	deps := p.ledger.storedDependencies[b.address]
-	if b.node != nil {
+	if b.node != nil && len(p.Excludes) > 0 {
 		deps = union(deps, b.node.dependencies())
 	}
 	return deps

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -62,44 +61,3 @@ func (p *planner) fired(in *instance, path *lang.Path) (*plan.Change, hcl.Diagno
 }
 
 func alters(c *plan.Change) bool { return c != nil && (c.Action == plan.Update || c.Action.Replaces()) }
-
-// round is an earlier round of the same apply.
-type round struct {
-	waited map[addr.Target]bool
-	// altered has an update or replacement of each instance, and of each resource.
-	altered map[addr.Target]*plan.Change
-}
-
-func indexRounds(earlier []*plan.Plan) func() []round {
-	return sync.OnceValue(func() []round {
-		rounds := make([]round, len(earlier))
-		for i, p := range earlier {
-			r := round{map[addr.Target]bool{}, map[addr.Target]*plan.Change{}}
-			for _, w := range p.Waiting {
-				r.waited[w.Addr] = true
-			}
-			for _, c := range slices.Backward(p.Changes) {
-				if at := addr.Target(c.Addr.Instance); alters(c) {
-					r.altered[at] = c
-					at.Key = addr.NoKey
-					r.altered[at] = c
-				}
-			}
-			rounds[i] = r
-		}
-		return rounds
-	})
-}
-
-// missed lists the changes of what an instance watches that were made in the
-// rounds for which it waited. They would trigger nothing otherwise.
-func (p *planner) missed(at addr.Instance, watched addr.Target) []*plan.Change {
-	var changes []*plan.Change
-	for _, r := range slices.Backward(p.rounds()) {
-		if !r.waited[addr.Target{Module: at.Module, Resource: at.Resource}] {
-			break
-		}
-		changes = append(changes, r.altered[watched])
-	}
-	return changes
-}

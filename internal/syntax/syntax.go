@@ -4,11 +4,14 @@
 package syntax
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"sync"
+
+	"plumb/internal/diag"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -60,9 +63,14 @@ func ParseFile(src []byte, filename string) (*hcl.File, hcl.Diagnostics) {
 	}
 	isJSON := strings.HasSuffix(filename, ".json")
 	var diags hcl.Diagnostics
-	if isJSON {
+	switch {
+	case isJSON:
 		diags = checkJSON(src, filename)
-	} else {
+	case bytes.Contains(bytes.TrimRight(src, "\r"), []byte{'\r'}) && !bytes.Contains(src, []byte{'\n'}):
+		// To HCL this is one line, all of which a comment at its start would hide.
+		diags = diag.Error(&hcl.Range{Filename: filename, Start: hcl.InitialPos, End: hcl.InitialPos},
+			"Unsupported line endings", "The lines of this file end in CR alone. Save it with LF or CRLF.")
+	default:
 		diags = check(src, filename, hcl.InitialPos, hclsyntax.LexConfig)
 	}
 	// A refused file has no bytes, so that its absurd line is not quoted.

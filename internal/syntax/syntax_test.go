@@ -130,3 +130,11 @@ func FuzzGuard(f *testing.F) {
 		}
 	})
 }
+
+// Read as empty, such a file would plan to delete all that it declares.
+func TestLinesEndingInCRAreRefused(t *testing.T) {
+	_, diags := ParseFile([]byte("# network\rresource \"a\" \"b\" {}\r"), "main.tf")
+	if !diags.HasErrors() || diags[0].Summary != "Unsupported line endings" {
+		t.Errorf("got %v", diags)
+	}
+}

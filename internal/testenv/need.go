@@ -21,6 +21,10 @@ func Need(t testing.TB, programs ...string) {
 		if _, err := exec.LookPath(program); err != nil {
 			missing(t, program+" is not on PATH")
 		}
+		// A peer that the script did not install may be of any version.
+		if program == Terraform || program == Tofu {
+			Mirror(t)
+		}
 	}
 }
 
