@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
 
 	"plumb/internal/addr"
 	"plumb/internal/diag"
@@ -81,4 +82,28 @@ func (p *planner) checkConverted() hcl.Diagnostics {
 		}
 	}
 	return diags
+}
+
+// checkProtected refuses to destroy what a protected object stands on while it
+// waits: the next round might have to replace it too, and could not.
+func (p *planner) checkProtected() hcl.Diagnostics {
+	protected := map[addr.Block]*tracked{}
+	for _, t := range slices.Backward(p.held) {
+		sc, _ := p.find(t.addr.Module)
+		if prevent, _ := p.protects(t.block.node, sc); !prevent.RawEquals(cty.False) {
+			for _, dep := range t.stored.Dependencies {
+				protected[dep] = t
+			}
+		}
+	}
+	for _, c := range p.plan.Changes {
+		if len(protected) == 0 || c.Action != plan.DeleteThenCreate {
+			continue
+		}
+		if t := protected[c.Addr.Block()]; t != nil {
+			return diag.Error(&t.block.node.at, "A protected object depends on what would be destroyed",
+				"%s has prevent_destroy and cannot be planned until a later round, but this round would destroy %s, which it uses. If it can outlive that, make the replacement first with -target=%s.", t.addr, c.Addr, c.Addr)
+		}
+	}
+	return nil
 }

@@ -137,10 +137,15 @@ func (b *storedBlock) providerNodes(p *program) []*node {
 	return nodes
 }
 
+// refreshesEarly is false where each instance picks its provider, and so must
+// be known first.
+func (b *storedBlock) refreshesEarly() bool {
+	return b.objects[0].addr.Resource.Mode == addr.Managed && (b.node == nil || b.node.binding.Key == nil)
+}
+
 // refreshBlock refreshes a block's objects ahead of their planning.
 func (p *planner) refreshBlock(job *graph.Job, b *storedBlock) {
-	// Where each instance picks its provider, the instance must be known first.
-	if b.objects[0].addr.Resource.Mode != addr.Managed || b.node != nil && b.node.binding.Key != nil {
+	if !b.refreshesEarly() {
 		return
 	}
 	job.Limited(len(b.objects), func(i int) {

@@ -152,21 +152,28 @@ func valueAt(v cty.Value, t hcl.Traversal) cty.Value {
 	return part
 }
 
-// guardDelete enforces prevent_destroy. sc is nil if the module instance is gone.
-func (p *planner) guardDelete(n *node, sc *scope, c *plan.Change) hcl.Diagnostics {
-	if n == nil || n.resource.preventDestroy == nil || c.Addr.Deposed != "" {
-		return nil
+// protects evaluates prevent_destroy. sc is nil if the module instance is gone.
+func (p *planner) protects(n *node, sc *scope) (cty.Value, hcl.Diagnostics) {
+	if n == nil || n.resource.preventDestroy == nil {
+		return cty.False, nil
 	}
-	expr := n.resource.preventDestroy
 	ctx := n.inputs.Context(p.bases[n.site.index], func(int) cty.Value { return cty.DynamicVal })
 	if sc != nil && sc.cell(n.block).many != nil {
 		ctx = sc.cell(n.block).many.ctx
 	}
-	prevent, diags := lang.Bool(expr, ctx, "prevent_destroy")
+	return lang.Bool(n.resource.preventDestroy, ctx, "prevent_destroy")
+}
+
+// guardDelete enforces prevent_destroy.
+func (p *planner) guardDelete(n *node, sc *scope, c *plan.Change) hcl.Diagnostics {
+	if c.Addr.Deposed != "" {
+		return nil
+	}
+	prevent, diags := p.protects(n, sc)
 	switch {
 	case diags.HasErrors():
 	case !prevent.IsKnown():
-		diags = diag.Error(expr.Range().Ptr(), "Cannot tell whether an object may be destroyed",
+		diags = diag.Error(n.resource.preventDestroy.Range().Ptr(), "Cannot tell whether an object may be destroyed",
 			"This plan would destroy %s, and its prevent_destroy is not known. Make it false for one run.", c.Addr)
 	case prevent.True():
 		diags = diag.Error(&n.at, "Object is protected from being destroyed",

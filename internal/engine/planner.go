@@ -140,6 +140,9 @@ func (p *planner) evaluate() bool {
 		}
 	}
 	for i, b := range p.ledger.blocks {
+		if !b.refreshesEarly() {
+			continue
+		}
 		refresh := graph.Node(len(nodes) + i)
 		for _, provider := range b.providerNodes(p.program) {
 			g.Edge(provider.id, refresh)
@@ -310,7 +313,7 @@ func (p *planner) checkMoves() hcl.Diagnostics {
 
 // review checks the finished plan as a whole.
 func (p *planner) review(findings []plan.Finding) hcl.Diagnostics {
-	diags := slices.Concat(p.reviewPlan(findings), p.checkMoves(), p.checkConverted(), p.checkImports(), p.checkReplace(), p.partialWarning())
+	diags := slices.Concat(p.reviewPlan(findings), p.checkMoves(), p.checkConverted(), p.checkProtected(), p.checkImports(), p.checkReplace(), p.partialWarning())
 	if diags.HasErrors() {
 		return diags
 	}
