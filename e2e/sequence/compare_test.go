@@ -121,6 +121,10 @@ func stateEntries(t *testing.T, data []byte) object {
 		}
 	}
 	for name, value := range state.Outputs {
+		// A refresh stores null for an output that it cannot know, of whatever type it can tell.
+		if value.(object)["value"] == nil {
+			delete(value.(object), "type")
+		}
 		entries[outputValue+name] = value
 	}
 	return entries

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -24,8 +25,25 @@ var knownDifferences = []knownDifference{
 	{"Terraform finds a cycle that Plumb can order", func(_ *testing.T, _ step, want, got outcome, _ mismatch) bool {
 		return !want.Planned && got.Planned && strings.Contains(want.Errors, "Error: Cycle")
 	}},
-	{"with -target, Terraform skips a planned delete", func(t *testing.T, s step, want, got outcome, d mismatch) bool {
-		return s.targets() && d.name == theCalls && want.Applied && deposedCount(t, want) > deposedCount(t, got)
+	{"with -target, Terraform skips a planned delete", func(_ *testing.T, s step, want, got outcome, d mismatch) bool {
+		extra := callsOnlyIn(got, want)
+		return s.targets() && d.name == theCalls && len(extra) > 0 && !slices.ContainsFunc(extra, func(c testprovider.Call) bool { return c.Operation != "delete" })
+	}},
+	{"with -target, Terraform deletes more", func(_ *testing.T, s step, _, _ outcome, d mismatch) bool {
+		return s.targets() && d.got == nil && actionsOf(d.want) == "[delete]"
+	}},
+	{"a change of marks alone triggers no replacement", func(t *testing.T, _ step, want, got outcome, _ mismatch) bool {
+		wanted, planned := planEntries(t, want.Plan), planEntries(t, got.Plan)
+		marksOnly, triggered := false, false
+		for name, entry := range wanted {
+			change, _ := entry.(object)["change"].(object)
+			marksOnly = marksOnly || actionsOf(entry.(object)) == "[update]" && reflect.DeepEqual(change["before"], change["after"])
+			triggered = triggered || entry.(object)["action_reason"] == "replace_by_triggers" && differs(entry, planned[name], "action_reason")
+		}
+		return marksOnly && triggered
+	}},
+	{"a saved plan with nothing to do can be applied", func(_ *testing.T, _ step, want, got outcome, d mismatch) bool {
+		return d.name == "" && got.Applied && strings.Contains(want.Errors, "Cannot apply non-applyable plan")
 	}},
 	{"a failed delete keeps sensitive marks", func(_ *testing.T, _ step, want, _ outcome, d mismatch) bool {
 		attributes, _ := d.want["attributes"].(object)
@@ -36,8 +54,9 @@ var knownDifferences = []knownDifference{
 		typeName, _ := d.got["type"].(string)
 		return previous != "" && !strings.Contains(previous, typeName+".") && differs(d.want["change"], d.got["change"], "before_sensitive")
 	}},
-	{"Terraform fails on instances that a plan does not create", func(_ *testing.T, s step, want, got outcome, _ mismatch) bool {
-		return slices.Contains(s.Flags, "-refresh-only") && !want.Planned && got.Planned && strings.Contains(want.Errors, "Invalid index")
+	{"a destroy does not fail on what a normal plan would do", func(_ *testing.T, s step, want, got outcome, _ mismatch) bool {
+		return s.destroys() && !want.Planned && got.Planned &&
+			(strings.Contains(want.Errors, "Invalid index") || s.targets() && strings.Contains(want.Errors, "Instance cannot be destroyed"))
 	}},
 	{"a destroy leaves the objects that it does not delete as they are stored", func(_ *testing.T, s step, want, _ outcome, d mismatch) bool {
 		return s.destroys() && (s.targets() || !want.Applied) && (strings.HasPrefix(d.name, stateOf) && d.want != nil && d.got != nil ||
@@ -48,8 +67,7 @@ var knownDifferences = []knownDifference{
 			differs(d.want, d.got, "after_sensitive") || strings.Contains(got.Errors, "Output holds a sensitive value"))
 	}},
 	{"a destroy forgets what a removed block keeps", func(_ *testing.T, s step, _, _ outcome, d mismatch) bool {
-		change, _ := d.got["change"].(object)
-		return s.destroys() && fmt.Sprint(change["actions"]) == "[forget]"
+		return s.destroys() && actionsOf(d.got) == "[forget]"
 	}},
 	{"a failed apply stores only the outputs that it reached", func(_ *testing.T, _ step, want, _ outcome, d mismatch) bool {
 		return want.Planned && !want.Applied && strings.HasPrefix(d.name, outputValue)
@@ -136,13 +154,13 @@ func (s step) targets() bool {
 	return slices.ContainsFunc(s.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-target=") })
 }
 
-func deposedCount(t *testing.T, o outcome) (count int) {
-	for name := range stateEntries(t, o.State) {
-		if strings.Contains(name, "(deposed") {
-			count++
-		}
-	}
-	return count
+func actionsOf(entry object) string {
+	change, _ := entry["change"].(object)
+	return fmt.Sprint(change["actions"])
+}
+
+func callsOnlyIn(one, other outcome) []testprovider.Call {
+	return slices.DeleteFunc(slices.Clone(one.Calls), func(c testprovider.Call) bool { return slices.Contains(other.Calls, c) })
 }
 
 func isEmpty(list any) bool {

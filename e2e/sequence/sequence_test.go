@@ -67,13 +67,15 @@ func compare(t *testing.T, seed uint64, ref reference, engine string) {
 		outcomes = append(outcomes, got)
 		d, disorder := difference(t, s, want, got), misordered(operations(t, s, prior, got))
 		for _, known := range knownDifferences {
-			if d.text != "" && disorder == "" && known.explains(t, s, want, got, d) {
+			// Where Terraform finds a cycle, no order can keep every rule.
+			if d.text != "" && (disorder == "" || !want.Planned) && known.explains(t, s, want, got, d) {
 				t.Logf("ended at step %d of %d by a documented difference: %s", i+1, len(steps), known.name)
 				return
 			}
 		}
 		fault := cmp.Or(d.text, disorder)
-		if broken := misordered(operations(t, s, prior, want)); broken != "" {
+		// Terraform lets a reference to a[0] wait for that instance alone.
+		if broken := misordered(operations(t, s, prior, want)); broken != "" && !strings.Contains(broken, "rule 1") {
 			fault = "the order check is too strict, for in Terraform " + broken
 		}
 		if fault != "" {

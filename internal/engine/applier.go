@@ -55,7 +55,7 @@ func (e *Engine) Apply(ctx context.Context, p *plan.Plan, opts ApplyOptions) (*s
 		return result, diags
 	}
 	a := &applier{
-		walk:     walk{applying: true, mode: p.Mode, timestamp: p.Timestamp, variables: variables},
+		walk:     walk{applying: true, mode: p.Mode, supposing: p.Mode == plan.Destroy, timestamp: p.Timestamp, variables: variables},
 		schedule: s, journal: opts.Journal, state: result, finished: e.program.newSet(),
 	}
 	end := a.begin(ctx, e, a)
@@ -108,12 +108,7 @@ func (a *applier) index() {
 			a.needed.addUpstream(a.walk.root.node(a.walk.root.site.code.outputs[o.Name]))
 		}
 	}
-	a.orderFrom = make([]addr.Block, len(a.nodes))
-	for _, st := range a.steps {
-		if st.verb == verbApply && st.node != nil {
-			a.orderFrom[st.node.id] = st.change.OrderFrom
-		}
-	}
+	a.orderFrom = a.spreadCreateBeforeDestroy(slices.Repeat(nodeSet{true}, len(a.nodes)))
 	for _, o := range a.orders {
 		if o.Needs >= 0 {
 			a.needed.addUpstream(a.nodes[o.Needs])
@@ -176,7 +171,7 @@ func (a *applier) absent(n *node, at addr.Instance) cty.Value {
 	if c := a.changes[at]; c != nil && c.Action == plan.NoOp {
 		return c.After
 	}
-	return unplannedValue(a.plan, n, a.plan.Prior.Objects[at.Current()])
+	return a.unplannedValue(n, a.plan.Prior.Objects[at.Current()])
 }
 
 func (a *applier) rootOutput(n *node, v cty.Value, _ *cell) {
@@ -187,9 +182,6 @@ func (a *applier) rootOutput(n *node, v cty.Value, _ *cell) {
 	}
 	a.stateMu.Lock()
 	defer a.stateMu.Unlock()
-	if !v.IsKnown() {
-		v = cty.DynamicVal.WithSameMarks(v)
-	}
 	out := storedOutput(v)
 	if out.Value = cty.UnknownAsNull(out.Value); v.IsNull() {
 		delete(a.state.Outputs, name)

@@ -60,12 +60,14 @@ func (p *planner) data(n *node, at slot) hcl.Diagnostics {
 }
 
 func (p *planner) deferRead(in *instance, t *tracked, s settings, reason plan.Reason) hcl.Diagnostics {
-	// A plan that changes nothing has nothing to wait for; the last read stands.
-	if p.Mode != plan.Normal {
+	// The last read may be what a provider has to be configured from.
+	if p.supposing {
+		return nil
+	}
+	if t.stored = nil; p.Mode == plan.RefreshOnly {
 		return nil
 	}
 	planned := newObject(in.schema, provider.Object{Value: in.schema.Block.DeferredRead(s.plain)}, s.sensitive)
-	t.stored = nil
 	p.addRead(in, planned.marked, reason)
 	return in.publish(planned.marked)
 }

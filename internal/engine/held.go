@@ -62,9 +62,7 @@ func (p *planner) holdDeletes() {
 // one's moves: it shows the object's own, and stores those of its dependencies.
 func (p *planner) carryOver(t *tracked) {
 	l := storedLifecycle(t.stored)
-	for _, dep := range t.stored.Dependencies {
-		l.dependencies = union(l.dependencies, p.moves.Renamed(dep))
-	}
+	l.dependencies = withRenamed(l.dependencies, p.moves)
 	t.stored = withLifecycle(t.stored, l)
 	if t.previous != t.addr.Instance && t.refreshed && t.addr.Deposed == "" {
 		p.addChange(&plan.Change{Addr: t.addr, Previous: t.previous, Provider: t.stored.Provider, Before: t.live.marked, After: t.live.marked})

@@ -25,6 +25,7 @@ func (e *Engine) Import(ctx context.Context, stored *state.State, at addr.Instan
 		return nil, diag.Error(&n.at, "Address is taken", "The state already has an object at %s. Import to another address, or forget that object first with a removed block.", at)
 	}
 	p := e.newPlanner(stored.Clone(), nil, PlanOptions{Mode: plan.RefreshOnly, SkipRefresh: true, Variables: variables})
+	p.supposing = true
 	end := p.begin(ctx, e, p)
 	p.kept = e.program.newSet()
 	p.kept.addUpstream(n)

@@ -81,7 +81,19 @@ func newLedger(p *program, s *state.State, moves *refactor.Moves) *ledger {
 			l.storedDependencies[address] = union(known, own)
 		}
 	}
+	for address, deps := range l.storedDependencies {
+		l.storedDependencies[address] = withRenamed(deps, moves)
+	}
 	return l
+}
+
+// withRenamed adds to stored dependencies the blocks that their objects moved to.
+func withRenamed(deps []addr.Block, moves *refactor.Moves) []addr.Block {
+	all := deps
+	for _, dep := range deps {
+		all = union(all, moves.Renamed(dep))
+	}
+	return all
 }
 
 func (l *ledger) add(t *tracked) {

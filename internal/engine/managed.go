@@ -16,7 +16,7 @@ import (
 func (p *planner) managed(n *node, at slot) hcl.Diagnostics {
 	t := p.ledger.objects[at.scope.instance(n, at.index).Current()]
 	if p.Mode != plan.Normal && (t == nil || !t.selected) {
-		if t == nil {
+		if t == nil && p.supposing {
 			at.scope.cell(n.block).many.pending.Store(true)
 		}
 		return nil
@@ -53,7 +53,7 @@ func (p *planner) leave(in *instance, t *tracked) hcl.Diagnostics {
 // observe serves a plan that changes no declared object.
 func (p *planner) observe(in *instance, t *tracked) hcl.Diagnostics {
 	if !t.live.exists() {
-		in.many().pending.Store(true)
+		in.many().pending.Store(p.supposing)
 		return nil
 	}
 	p.keepLifecycle(in.node, t, t.stored.Retained, true)
@@ -78,11 +78,10 @@ func (p *planner) change(in *instance, t *tracked, imported *plan.Import) hcl.Di
 		c.TriggeredBy = trigger
 	}
 	m, n := in.many(), in.node
-	c.OrderFrom = p.orderFrom[n.id]
 	switch {
 	case c.Action.Replaces() && n.resource.Keep:
 		c.Action = plan.CreateThenForget
-	case c.Action.Replaces() && c.OrderFrom != "":
+	case c.Action.Replaces() && p.orderFrom[n.id] != "":
 		c.Action = plan.CreateThenDelete
 	}
 	if p.handOver(c); c.Action != plan.NoOp {

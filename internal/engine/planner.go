@@ -103,7 +103,7 @@ func (e *Engine) newPlanner(prior *state.State, moves *refactor.Moves, opts Plan
 	}
 	now := time.Now().UTC().Truncate(time.Second)
 	p := &planner{
-		walk:        walk{Engine: e, variables: opts.Variables, timestamp: now, mode: opts.Mode},
+		walk:        walk{Engine: e, variables: opts.Variables, timestamp: now, mode: opts.Mode, supposing: opts.Mode == plan.Destroy},
 		PlanOptions: opts, moves: moves, ledger: newLedger(e.program, prior, moves), finished: e.program.newSet(),
 		rounds: indexRounds(opts.Earlier), replace: map[addr.Instance]bool{}, imports: map[addr.Instance]*importRequest{},
 		plan: &plan.Plan{
@@ -212,13 +212,13 @@ func (p *planner) absent(n *node, at addr.Instance) cty.Value {
 	if t := p.ledger.objects[at.Current()]; t != nil {
 		stored = t.stored
 	}
-	return unplannedValue(p.plan, n, stored)
+	return p.unplannedValue(n, stored)
 }
 
-// unplannedValue leaves out, as the peers do, an instance that a target keeps
-// from being created.
-func unplannedValue(p *plan.Plan, n *node, stored *state.Object) cty.Value {
-	if stored == nil && p.Mode == plan.Normal && n.isMode(addr.Managed) {
+// unplannedValue leaves out, as the peers do, an instance that does not exist
+// and is not to be created.
+func (w *walk) unplannedValue(n *node, stored *state.Object) cty.Value {
+	if stored == nil && !w.supposing && !n.isMode(addr.Ephemeral) {
 		return cty.NilVal
 	}
 	return storedValue(n.resource.schema, stored)

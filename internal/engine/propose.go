@@ -39,6 +39,9 @@ func (r *remote) propose(s settings, prior object, force plan.Reason) (proposal,
 		if prior.exists() {
 			p.action, p.reason = plan.DeleteThenCreate, plan.ReplaceTainted
 		}
+		if prior.exists() && force == plan.ReplaceTriggered {
+			p.reason = force
+		}
 		return p, append(diags, more...)
 	}
 	p, more := r.proposeUpdate(s, prior, force)
@@ -51,7 +54,7 @@ func (r *remote) propose(s settings, prior object, force plan.Reason) (proposal,
 		diags = append(diags, more...)
 	}
 	create.planned.Identity = p.planned.Identity // as the peers show it
-	p.planned, p.config = create.planned, create.config
+	p.planned, p.config = newObject(r.schema, create.planned.Object, slices.Concat(create.planned.sensitive, p.planned.sensitive)), create.config
 	return p, diags
 }
 
@@ -148,11 +151,10 @@ func (r *remote) sensitiveAfterIgnoring(s settings, prior object) []cty.Path {
 	}
 	paths := s.sensitive
 	for _, ignored := range r.node.resource.ignore {
-		if value.Equal(s.plain, r.schema.Block.Ignore(prior.Value, s.plain, []cty.Path{ignored})) {
-			continue
-		}
 		inside := func(p cty.Path) bool { return under(p, ignored) }
-		paths = slices.DeleteFunc(slices.Clone(paths), inside)
+		if paths = slices.Clone(paths); !value.Equal(s.plain, r.schema.Block.Ignore(prior.Value, s.plain, []cty.Path{ignored})) {
+			paths = slices.DeleteFunc(paths, inside)
+		}
 		for _, p := range prior.sensitive {
 			if inside(p) {
 				paths = append(paths, p)

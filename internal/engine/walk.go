@@ -48,6 +48,9 @@ type walk struct {
 	adjustments map[addr.Instance]plan.Adjustment
 	// orderFrom has, by node, the resource from which it has create_before_destroy.
 	orderFrom []addr.Block
+	// supposing takes the instances that do not exist as unknown, so that a
+	// destroy or an import gets through a configuration that is half applied.
+	supposing bool
 	// again is set for a plan's second pass, before which nothing has changed.
 	again bool
 

@@ -78,7 +78,6 @@ type made struct {
 	values  []cty.Value
 	labels  []string
 	unknown bool
-	marks   []cty.ValueMarks // of a for_each that is not known
 	diags   hcl.Diagnostics
 }
 
@@ -88,7 +87,7 @@ func (g *group) eval(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		m.item(&g.items[i], ctx)
 	}
 	if m.unknown || m.diags.HasErrors() {
-		return cty.UnknownVal(g.nested.ImpliedType()).WithMarks(m.marks...), m.diags
+		return cty.UnknownVal(g.nested.ImpliedType()), m.diags
 	}
 	v, diags := g.collect(&m)
 	if diags.HasErrors() {
@@ -153,7 +152,7 @@ func (m *made) expand(it *item, ctx *hcl.EvalContext) {
 		return
 	}
 	if !source.IsKnown() {
-		m.unknown, m.marks = true, append(m.marks, marks)
+		m.unknown = true
 		return
 	}
 	for key, value := range source.Elements() {

@@ -71,9 +71,6 @@ type Change struct {
 	ReplacePaths                  []cty.Path
 	Private                       []byte
 	Import                        *Import
-	// OrderFrom is the resource from which the block has create_before_destroy:
-	// itself, or one that depends on it. It is empty without that setting.
-	OrderFrom addr.Block
 	// TriggeredBy is the change that set off replace_triggered_by.
 	TriggeredBy *addr.Instance
 	// StillUsedBy names the first few waiting instances that use the object being
