@@ -17,6 +17,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/google/renameio/v2/maybe"
+
 	"plumb/internal/provider/plugin/wire"
 )
 
@@ -127,16 +129,7 @@ func (c cache) write(fetched *catalog) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(dir, ".new-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = io.Copy(f, io.MultiReader(bytes.NewReader(fetched.data), bytes.NewReader(index), bytes.NewReader(trailer)))
-	if err := errors.Join(err, f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), string(c))
+	return maybe.WriteFile(string(c), slices.Concat(fetched.data, index, trailer), 0o600)
 }
 
 // An empty file beside the schemas records that the plugin must be asked for
