@@ -1,7 +1,11 @@
 package report
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
 // discreet has, for each of HCL's diagnostics whose detail quotes a key, one that does not.
@@ -16,7 +20,36 @@ func detail(d *hcl.Diagnostic) string {
 	if text, quotes := discreet[d.Summary]; quotes && seesSecret(d) {
 		return text
 	}
+	call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](d)
+	if ok && call.FunctionCallError() != nil && (inLoop(d.EvalContext) || holdsLoop(d.Expression)) && seesSecret(d) {
+		return fmt.Sprintf("The call of %s failed. The reason is withheld, since a for expression here "+
+			"may be going through a sensitive or ephemeral value.", call.CalledFunctionName())
+	}
 	return d.Detail
+}
+
+// inLoop reports whether a function may have been given a secret without its mark.
+func inLoop(ctx *hcl.EvalContext) bool {
+	for c := ctx; c != nil; c = c.Parent() {
+		for name := range c.Variables {
+			if isIterator(name, ctx) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// holdsLoop is for try, whose error repeats those of its arguments.
+func holdsLoop(expr hcl.Expression) (found bool) {
+	if call, ok := expr.(*hclsyntax.FunctionCallExpr); ok && strings.TrimPrefix(call.Name, "core::") == "try" {
+		_ = hclsyntax.VisitAll(call, func(n hclsyntax.Node) hcl.Diagnostics {
+			_, loop := n.(*hclsyntax.ForExpr)
+			found = found || loop
+			return nil
+		})
+	}
+	return found
 }
 
 // seesSecret looks at all that is in scope, since a for expression takes the
