@@ -72,7 +72,6 @@ resource "aws_ecs_task_definition" "app" {
   family                   = each.key
   requires_compatibilities = ["FARGATE"]
   network_mode             = "awsvpc"
-  execution_role_arn       = "arn:aws:iam::123456789012:role/ecsTaskExecutionRole"
   cpu                      = 256
   memory                   = 512
   container_definitions = jsonencode([{

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"plumb/internal/diag"
+	"plumb/internal/plan"
 	"plumb/internal/review"
 )
 
@@ -164,17 +165,19 @@ func hostPorts(c *check, t *task) {
 	}
 }
 
-// ECS guide, task_execution_IAM_role.
+// ECS guide, task_execution_IAM_role. For logs and images it says that a task
+// needs the role, not that registering fails without it, so those are doubts.
 func executionRole(c *check, t *task) {
-	if !t.get("execution_role_arn").empty() {
+	if !c.object.Action.Creates() || !t.get("execution_role_arn").empty() {
 		return
 	}
 	fargate := t.requires("FARGATE")
 	for _, of := range t.containers {
 		var key, need string
+		severity := plan.Doubt
 		switch registry, _, _ := strings.Cut(of.Image, "/"); {
 		case len(of.Secrets) > 0:
-			key, need = "secrets", "read the secrets"
+			key, need, severity = "secrets", "read the secrets", plan.Refusal
 		case fargate && of.LogConfiguration.LogDriver == "awslogs":
 			key, need = "logConfiguration", "send the logs"
 		case fargate && strings.Contains(registry, ".dkr.ecr.") && strings.Contains(registry, ".amazonaws.com"):
@@ -182,7 +185,7 @@ func executionRole(c *check, t *task) {
 		default:
 			continue
 		}
-		c.refuse(c.inside(of, key), "Task needs an execution role",
+		c.say(severity, c.inside(of, key), "Task needs an execution role",
 			"ECS needs a role with which to %s of the container %s. Set execution_role_arn.", need, t.quote(of.Name))
 		return
 	}

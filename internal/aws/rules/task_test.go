@@ -86,8 +86,9 @@ var taskExamples = []example{
 	},
 	{
 		rule: "ecs-execution-role", world: newTask(fargate, `{ name = "a", $ }`),
-		fires: each{`image = "1.dkr.ecr.us-east-1.amazonaws.com/a"`, `logConfiguration = { logDriver = "awslogs" }`},
-		quiet: each{`image = "public.ecr.aws/a"`, `secrets = []`}, at: "container_definitions[0].image",
+		fires:  each{`secrets = [{ name = "s" }]`},
+		doubts: each{`image = "1.dkr.ecr.us-east-1.amazonaws.com/a"`, `logConfiguration = { logDriver = "awslogs" }`},
+		quiet:  each{`image = "public.ecr.aws/a"`, `secrets = []`}, at: "container_definitions[0].secrets",
 	},
 	{
 		rule: "ecs-log-options", world: newTask(`$`, `{ name = "a", logConfiguration = { logDriver = "awslogs", options = { awslogs-group = "g", awslogs-region = "r" } } }`),
