@@ -10,12 +10,13 @@ import (
 
 // awaited lists the objects that an unknown value comes from. It lists none
 // unless all that is unknown in it are those attributes of objects of those
-// types: anything else might be the value's true source, or choose it.
+// types: anything else might be the value's true source, or choose it. So might
+// another such object that is known, as in compact([kept.arn, new.arn])[0].
 func awaited(w review.World, o *review.Object, at field, types []string, attributes ...string) []*review.Object {
 	if o.Source == nil {
 		return nil
 	}
-	var found []*review.Object
+	var found, settled []*review.Object
 	for _, origin := range o.Source.Origins(at.path) {
 		if origin.Variable != "" {
 			continue
@@ -25,10 +26,18 @@ func awaited(w review.World, o *review.Object, at field, types []string, attribu
 		case from == nil:
 			return nil
 		case review.Known(from.After, origin.Attribute):
+			if slices.Contains(types, from.Addr.Resource.Type) {
+				settled = append(settled, from)
+			}
 		case !slices.Contains(types, from.Addr.Resource.Type) || !slices.Contains(attributes, origin.Attribute):
 			return nil
 		case len(found) == 0 || found[len(found)-1].Addr != from.Addr:
 			found = append(found, from)
+		}
+	}
+	for _, rival := range settled {
+		if !slices.Contains(found, rival) {
+			return nil
 		}
 	}
 	return found

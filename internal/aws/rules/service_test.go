@@ -42,6 +42,7 @@ var serviceExamples = []example{
 		rule: "ecs-load-balancer-container",
 		world: newTask(`family = "f", arn = unknown, revision = unknown`, web) + `
 			"aws_ecs_task_definition.u" = { after = { arn = unknown } }
+			"aws_ecs_task_definition.kept" = { action = "keep", both = { arn = "arn:kept:1" } }
 			"terraform_data.d" = { after = { id = unknown, input = "a" } }
 			"aws_ecs_service.s" = { after = { task_definition = unknown, ` + badName + ` }, from = { task_definition = "$" } }`,
 		fires: each{
@@ -51,6 +52,7 @@ var serviceExamples = []example{
 		quiet: each{
 			"", "aws_ecs_task_definition.t.arn aws_ecs_task_definition.u.arn", "aws_ecs_task_definition.t.arn terraform_data.d.id",
 			"aws_ecs_task_definition.t.revision", "aws_ecs_task_definition.t.arn data.aws_ecs_task_definition.t.arn",
+			"aws_ecs_task_definition.kept.arn aws_ecs_task_definition.t.arn",
 		},
 		at: "load_balancer[0].container_name",
 	},
