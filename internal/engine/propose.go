@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"plumb/internal/addr"
+	"plumb/internal/diag"
 	"plumb/internal/plan"
 	"plumb/internal/provider"
 	"plumb/internal/value"
@@ -30,6 +31,10 @@ const invalidPlan = "Provider made an invalid plan"
 // propose plans one instance, during plan and again during apply. A reason
 // given as force replaces the object whatever has changed.
 func (r *remote) propose(s settings, prior object, force plan.Reason) (proposal, hcl.Diagnostics) {
+	// An object made with such a value would be lost.
+	if !value.Storable(s.plain) {
+		return proposal{}, unstorable(r.at(nil))
+	}
 	diags := r.validate(s)
 	if diags.HasErrors() {
 		return proposal{}, diags
@@ -185,4 +190,8 @@ func (r *remote) proposeDelete(prior object) ([]byte, hcl.Diagnostics) {
 		diags = append(diags, r.broke(invalidPlan, errors.New("it planned an object where a delete was asked for"))...)
 	}
 	return reply.Planned.Private, diags
+}
+
+func unstorable(at *hcl.Range) hcl.Diagnostics {
+	return diag.Error(at, "Number out of range", "Look for a division by zero or a huge exponent here: %s.", value.Unstorable)
 }

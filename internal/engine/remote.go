@@ -16,6 +16,7 @@ import (
 	"plumb/internal/mark"
 	"plumb/internal/provider"
 	"plumb/internal/schema"
+	"plumb/internal/value"
 )
 
 // remote is one object together with the provider that serves it.
@@ -140,6 +141,10 @@ func appendSecrets(texts []string, v cty.Value, secret bool) []string {
 		}
 	case secret && v.Type() == cty.String && len(v.AsString()) >= shortestSecret:
 		texts = append(texts, v.AsString())
+	case secret && v.Type() == cty.Number && value.Storable(v):
+		if digits := v.AsBigFloat().Text('f', -1); len(digits) >= shortestSecret {
+			texts = append(texts, digits)
+		}
 	}
 	return texts
 }

@@ -138,6 +138,9 @@ func (w *walk) output(sc *scope, n *node) hcl.Diagnostics {
 		return append(diags, diag.Error(&n.at, "Output holds a sensitive value",
 			"The output %q would show a sensitive value. Add sensitive = true to the block, or pass a harmless value through nonsensitive().", n.output.Name)...)
 	}
+	if plain, _ := mark.Strip(v); !value.Storable(plain) {
+		return append(diags, unstorable(n.expr.Range().Ptr())...)
+	}
 	w.phase.rootOutput(n, c.value, c)
 	return diags
 }

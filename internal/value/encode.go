@@ -93,11 +93,41 @@ func appendDynamic(dst []byte, v cty.Value) ([]byte, *fault) {
 	return append(dst, '}'), nil
 }
 
-func appendNumber(dst []byte, f *big.Float) ([]byte, *fault) {
-	exponent := f.MantExp(nil)
-	if f.IsInf() || max(exponent, -exponent) > maxExponent {
-		return nil, fail("a number that is infinite, or too long to write out, cannot be stored")
+// Unstorable says why a value that is not Storable cannot be encoded.
+const Unstorable = "a number that is infinite, or too long to write out, cannot be stored"
+
+// Storable reports whether every known number in an unmarked value can be encoded.
+func Storable(v cty.Value) bool {
+	switch ty := v.Type(); {
+	case !v.IsKnown() || v.IsNull():
+	case ty == cty.Number:
+		return storableNumber(v.AsBigFloat())
+	case ty.IsObjectType():
+		for name := range ty.AttributeTypes() {
+			if !Storable(v.GetAttr(name)) {
+				return false
+			}
+		}
+	case ty.IsTupleType() || ty.IsCollectionType() && ty.ElementType() != cty.String:
+		for _, element := range v.Elements() {
+			if !Storable(element) {
+				return false
+			}
+		}
 	}
+	return true
+}
+
+func storableNumber(f *big.Float) bool {
+	exponent := f.MantExp(nil)
+	return !f.IsInf() && max(exponent, -exponent) <= maxExponent
+}
+
+func appendNumber(dst []byte, f *big.Float) ([]byte, *fault) {
+	if !storableNumber(f) {
+		return nil, fail(Unstorable)
+	}
+	exponent := f.MantExp(nil)
 	// Beyond its precision a whole number is written with its last digits rounded.
 	if n, accuracy := f.Int64(); accuracy == big.Exact && exponent <= int(f.Prec()) && (n != 0 || !f.Signbit()) {
 		return strconv.AppendInt(dst, n, 10), nil
