@@ -180,8 +180,8 @@ func under(path, prefix cty.Path) bool {
 	return len(path) >= len(prefix) && slices.EqualFunc(path[:len(prefix)], prefix, func(a, b cty.PathStep) bool { return key(a).RawEquals(key(b)) })
 }
 
-// proposeDelete lets the provider refuse a delete, and gives its private data.
-func (r *remote) proposeDelete(prior object) ([]byte, hcl.Diagnostics) {
+// proposeDelete lets the provider refuse a delete, and gives its private data and identity.
+func (r *remote) proposeDelete(prior object) (provider.Object, hcl.Diagnostics) {
 	reply, said := r.client.Plan(r.w.calls, provider.PlanRequest{
 		Type: r.typeName(), Prior: prior.Object, Config: r.null(), Proposed: r.null(), Meta: r.meta,
 	})
@@ -189,7 +189,7 @@ func (r *remote) proposeDelete(prior object) ([]byte, hcl.Diagnostics) {
 	if !diags.HasErrors() && !reply.Planned.Value.IsNull() {
 		diags = append(diags, r.broke(invalidPlan, errors.New("it planned an object where a delete was asked for"))...)
 	}
-	return reply.Planned.Private, diags
+	return reply.Planned, diags
 }
 
 func unstorable(at *hcl.Range) hcl.Diagnostics {

@@ -236,9 +236,11 @@ func (a *applier) delete(job *graph.Job, st *step) hcl.Diagnostics {
 	}
 	prior, private := markedObject(c.Before, c.BeforeIdentity, old.Private), c.Private
 	if st.addr.Deposed != "" {
-		if private, diags = r.proposeDelete(prior); diags.HasErrors() {
+		var planned provider.Object
+		if planned, diags = r.proposeDelete(prior); diags.HasErrors() {
 			return diags
 		}
+		private = planned.Private
 	}
 	op := r.announce(OpDelete, prior.marked)
 	if !old.Tainted && st.addr.Deposed == "" {

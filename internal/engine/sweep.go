@@ -52,9 +52,9 @@ func (p *planner) remove(t *tracked) hcl.Diagnostics {
 		Before: t.live.marked, After: r.null(),
 	}
 	if p.handOver(change); !p.forgets(t) {
-		var more hcl.Diagnostics
+		planned, more := r.proposeDelete(t.live)
 		change.Action, change.BeforeIdentity = plan.Delete, t.live.Identity
-		change.Private, more = r.proposeDelete(t.live)
+		change.Private, change.AfterIdentity = planned.Private, planned.Identity
 		diags = slices.Concat(diags, more, p.guardDelete(n, sc, change))
 	}
 	if sc != nil && n != nil && c.many != nil {

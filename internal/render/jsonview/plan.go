@@ -164,12 +164,7 @@ func (w *writer) resourceChange(c *plan.Change) {
 		w.optional("generated_config", strings.TrimSuffix(c.Import.Generated, "\n"))
 	}
 	w.present("before_identity", c.BeforeIdentity)
-	if c.Action == plan.Delete {
-		// Terraform gives a deleted object its identity on both sides.
-		w.present("after_identity", c.BeforeIdentity)
-	} else {
-		w.present("after_identity", c.AfterIdentity)
-	}
+	w.present("after_identity", c.AfterIdentity)
 	w.close("}")
 	w.optional("action_reason", string(c.Reason))
 	w.close("}")
