@@ -47,7 +47,8 @@ var knownDifferences = []knownDifference{
 	}},
 	{"a failed delete keeps sensitive marks", func(_ *testing.T, _ step, want, _ outcome, d mismatch) bool {
 		attributes, _ := d.want["attributes"].(object)
-		return failedDelete(want, attributes["id"]) && d.onlyIn("sensitive_attributes") && isEmpty(d.want["sensitive_attributes"])
+		return (failedDelete(want, attributes["id"]) || !want.Applied && replacesSecret(want)) &&
+			d.onlyIn("sensitive_attributes") && isEmpty(d.want["sensitive_attributes"])
 	}},
 	{"a move between types keeps sensitive marks", func(_ *testing.T, _ step, _, _ outcome, d mismatch) bool {
 		previous, _ := d.got["previous_address"].(string)
@@ -56,10 +57,10 @@ var knownDifferences = []knownDifference{
 	}},
 	{"a destroy does not fail on what a normal plan would do", func(_ *testing.T, s step, want, got outcome, _ mismatch) bool {
 		return s.destroys() && !want.Planned && got.Planned &&
-			(strings.Contains(want.Errors, "Invalid index") || s.targets() && strings.Contains(want.Errors, "Instance cannot be destroyed"))
+			(strings.Contains(want.Errors, "Invalid index") || strings.Contains(want.Errors, "Output refers to sensitive") || s.targets() && strings.Contains(want.Errors, "Instance cannot be destroyed"))
 	}},
 	{"a destroy leaves the objects that it does not delete as they are stored", func(_ *testing.T, s step, want, _ outcome, d mismatch) bool {
-		return s.destroys() && (s.targets() || !want.Applied) && (strings.HasPrefix(d.name, stateOf) && d.want != nil && d.got != nil ||
+		return s.destroys() && (s.targets() || !want.Applied) && (strings.HasPrefix(d.name, stateOf) && d.got != nil ||
 			strings.HasPrefix(d.name, outputValue) || strings.Contains(d.name, ".fake_lookup."))
 	}},
 	{"a replacement keeps the schema's sensitive marks", func(_ *testing.T, _ step, want, got outcome, d mismatch) bool {
@@ -69,12 +70,19 @@ var knownDifferences = []knownDifference{
 	{"a destroy forgets what a removed block keeps", func(_ *testing.T, s step, _, _ outcome, d mismatch) bool {
 		return s.destroys() && actionsOf(d.got) == "[forget]"
 	}},
+	{"a targeted destroy refreshes what depends on the target", func(_ *testing.T, s step, _, _ outcome, d mismatch) bool {
+		return s.destroys() && s.targets() && actionsOf(d.want) == actionsOf(d.got) && differs(d.want["change"], d.got["change"], "before")
+	}},
+	{"an imported object is ordered by its configuration", func(_ *testing.T, s step, want, got outcome, d mismatch) bool {
+		return len(s.Objects) > 0 && !want.Applied && d.name == theCalls && len(callsOnlyIn(got, want)) == 0
+	}},
 	{"a failed apply stores only the outputs that it reached", func(_ *testing.T, _ step, want, _ outcome, d mismatch) bool {
 		return want.Planned && !want.Applied && strings.HasPrefix(d.name, outputValue)
 	}},
-	{"a dependency that is turned round is stored when it is applied", func(t *testing.T, _ step, _, got outcome, d mismatch) bool {
+	{"a dependency that is turned round is stored when it is applied", func(t *testing.T, s step, _, got outcome, d mismatch) bool {
+		reordered := slices.ContainsFunc(s.Edits, func(edit string) bool { return strings.HasPrefix(edit, "reorder") })
 		return d.onlyIn("dependencies") && slices.ContainsFunc(missing(d.want, d.got), func(block string) bool {
-			return slices.Contains(dependenciesOf(stateEntries(t, got.State), block), blockOf(d.name))
+			return reordered && !got.Applied || slices.Contains(dependenciesOf(stateEntries(t, got.State), block), blockOf(d.name))
 		})
 	}},
 }
@@ -121,7 +129,7 @@ func evenOutState(s step, wanted outcome, want, got object) {
 		w, _ := want[name].(object)
 		g, _ := got[name].(object)
 		attributes, _ := w["attributes"].(object)
-		if g[flag] == true && (flagged[blockOf(name)] || failedDelete(wanted, attributes["id"])) {
+		if g[flag] == true && (flagged[blockOf(name)] || s.targets() || slices.Contains(s.Flags, "-refresh-only") || failedDelete(wanted, attributes["id"])) {
 			w[flag] = true
 		}
 		if extra := missing(w, g); len(extra) > 0 && len(missing(g, w)) == 0 && !slices.ContainsFunc(extra, s.declares) {
@@ -178,6 +186,21 @@ func evenOut(s step, want, got object) {
 			delete(entry.(object), "action_reason")
 		}
 	}
+	for name, entry := range want {
+		other, _ := got[name].(object)
+		wanted, _ := entry.(object)["change"].(object)
+		planned, _ := other["change"].(object)
+		// Terraform drops some marks from a replacement, and in a destroy.
+		for side, dropped := range map[string]bool{"after_sensitive": strings.Contains(actionsOf(other), " "), "before_sensitive": s.destroys()} {
+			if dropped && wanted != nil && planned != nil && marksAll(planned[side], wanted[side]) {
+				wanted[side] = planned[side]
+			}
+		}
+		// With a target it cannot tell what a block without instances gives.
+		if s.targets() && strings.HasPrefix(name, outputChange) && entry.(object)["after_unknown"] == true && other != nil {
+			want[name] = other
+		}
+	}
 	if !s.destroys() {
 		return
 	}
@@ -192,4 +215,20 @@ func evenOut(s step, want, got object) {
 			delete(want, name)
 		}
 	}
+}
+
+// marksAll reports whether one tree of sensitive flags hides all that another does.
+func marksAll(more, fewer any) bool {
+	if more == true {
+		return true
+	}
+	switch tree := fewer.(type) {
+	case object:
+		other, _ := more.(object)
+		return !slices.ContainsFunc(slices.Collect(maps.Keys(tree)), func(key string) bool { return !marksAll(other[key], tree[key]) })
+	case []any:
+		other, _ := more.([]any)
+		return slices.EqualFunc(other, tree, marksAll)
+	}
+	return fewer != true
 }

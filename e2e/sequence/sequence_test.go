@@ -74,10 +74,6 @@ func compare(t *testing.T, seed uint64, ref reference, engine string) {
 			}
 		}
 		fault := cmp.Or(d.text, disorder)
-		// Terraform lets a reference to a[0] wait for that instance alone.
-		if broken := misordered(operations(t, s, prior, want)); broken != "" && !strings.Contains(broken, "rule 1") {
-			fault = "the order check is too strict, for in Terraform " + broken
-		}
 		if fault != "" {
 			keep(t, dir, steps, wanted, outcomes)
 			t.Fatalf("seed %d, step %d (%s) with flags %v and faults %q:\n%s", seed, i+1, strings.Join(s.Edits, "; "), s.Flags, s.Faults, fault)

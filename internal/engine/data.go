@@ -23,7 +23,7 @@ func (p *planner) data(n *node, at slot) hcl.Diagnostics {
 	if t != nil {
 		t.claimed = true
 	} else {
-		t = cmp.Or(p.ledger.earlier[address], &tracked{addr: address})
+		t = cmp.Or(p.ledger.earlier[address], &tracked{addr: address, previous: address.Instance})
 		p.ledger.add(t)
 	}
 	if p.Mode == plan.Destroy && (p.SkipRefresh || len(p.ledger.objects) == 0 || n.inCheck()) {
@@ -54,7 +54,7 @@ func (p *planner) data(n *node, at slot) hcl.Diagnostics {
 		t.stored, t.live.marked, t.readWith = stored, read, s.marked
 	}
 	if n.inCheck() && p.Mode == plan.Normal {
-		p.addRead(in, t.live.marked, plan.ReadInCheck)
+		p.addRead(in, t, t.live.marked, plan.ReadInCheck)
 	}
 	return append(diags, in.publish(t.live.marked)...)
 }
@@ -68,13 +68,13 @@ func (p *planner) deferRead(in *instance, t *tracked, s settings, reason plan.Re
 		return nil
 	}
 	planned := newObject(in.schema, provider.Object{Value: in.schema.Block.DeferredRead(s.plain)}, s.sensitive)
-	p.addRead(in, planned.marked, reason)
+	p.addRead(in, t, planned.marked, reason)
 	return in.publish(planned.marked)
 }
 
-func (p *planner) addRead(in *instance, after cty.Value, reason plan.Reason) {
+func (p *planner) addRead(in *instance, t *tracked, after cty.Value, reason plan.Reason) {
 	p.addChange(&plan.Change{
-		Addr: in.addr, Previous: in.addr.Instance, Provider: in.provider,
+		Addr: in.addr, Previous: t.previous, Provider: in.provider,
 		Action: plan.Read, Reason: reason, Before: in.null(), After: after,
 	})
 }
@@ -131,7 +131,7 @@ func (p *planner) anyPending(n *node) bool {
 }
 
 // watched lists the managed resources whose changes hold back a data source:
-// those it names, and what it or an enclosing call has in depends_on. With
+// those it names, and all that an enclosing call's depends_on leads to. With
 // conditions, all that it depends on counts.
 func (p *program) watched(n *node) []*node {
 	n.watchedOnce.Do(func() {
@@ -145,7 +145,8 @@ func (p *program) watched(n *node) []*node {
 				for _, dep := range from.sourceNodes(i) {
 					if dep.kind == kindResource && (explicit || from == n) {
 						all = union(all, []addr.Block{dep.address})
-					} else if explicit {
+					}
+					if explicit && (dep.kind != kindResource || from != n) {
 						all = union(all, dep.dependencies())
 					}
 				}

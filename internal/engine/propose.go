@@ -157,9 +157,7 @@ func (r *remote) sensitiveAfterIgnoring(s settings, prior object) []cty.Path {
 	paths := s.sensitive
 	for _, ignored := range r.node.resource.ignore {
 		inside := func(p cty.Path) bool { return under(p, ignored) }
-		if paths = slices.Clone(paths); !value.Equal(s.plain, r.schema.Block.Ignore(prior.Value, s.plain, []cty.Path{ignored})) {
-			paths = slices.DeleteFunc(paths, inside)
-		}
+		paths = slices.DeleteFunc(slices.Clone(paths), inside)
 		for _, p := range prior.sensitive {
 			if inside(p) {
 				paths = append(paths, p)

@@ -57,7 +57,7 @@ func (p *planner) remove(t *tracked) hcl.Diagnostics {
 		change.Private, change.AfterIdentity = planned.Private, planned.Identity
 		diags = slices.Concat(diags, more, p.guardDelete(n, sc, change))
 	}
-	if sc != nil && n != nil && c.many != nil {
+	if sc != nil && n != nil && c.many != nil && t.addr.Deposed == "" {
 		c.many.pending.Store(true)
 	}
 	p.addChange(change)
@@ -67,7 +67,7 @@ func (p *planner) remove(t *tracked) hcl.Diagnostics {
 // refreshUnlessForgotten spares an object that is only to leave the state a
 // read, which may well fail for it.
 func (p *planner) refreshUnlessForgotten(r *remote, t *tracked) hcl.Diagnostics {
-	if t.refreshed || !p.forgets(t) {
+	if t.refreshed || !p.forgets(t) || p.Mode == plan.RefreshOnly {
 		return p.refresh(r, t)
 	}
 	var diags hcl.Diagnostics

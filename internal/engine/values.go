@@ -134,7 +134,7 @@ func (w *walk) output(sc *scope, n *node) hcl.Diagnostics {
 		return diags
 	}
 	// An apply cannot stop over a provider's late verdict; it hides the value.
-	if !n.output.Sensitive && !w.applying && mark.Sensitive.In(v) {
+	if !n.output.Sensitive && !w.applying && w.mode != plan.Destroy && mark.Sensitive.In(v) {
 		return append(diags, diag.Error(&n.at, "Output holds a sensitive value",
 			"The output %q would show a sensitive value. Add sensitive = true to the block, or pass a harmless value through nonsensitive().", n.output.Name)...)
 	}

@@ -52,9 +52,9 @@ func (b *builder) removals() {
 	targets, groups := b.gather()
 	for _, g := range groups {
 		for _, dependency := range g.dependencies {
-			b.relate(g, dependency, targets)
+			b.relate(g, dependency, targets, false)
 			for _, renamed := range b.Renamed[dependency] {
-				b.relate(g, renamed, targets)
+				b.relate(g, renamed, targets, true)
 			}
 		}
 	}
@@ -84,7 +84,7 @@ func (b *builder) gather() (crowds, []*dependents) {
 }
 
 // relate orders a group against the steps of one block that it depends on.
-func (b *builder) relate(g *dependents, dependency addr.Block, targets crowds) {
+func (b *builder) relate(g *dependents, dependency addr.Block, targets crowds, moved bool) {
 	if dependency == g.key.block {
 		return
 	}
@@ -110,7 +110,8 @@ func (b *builder) relate(g *dependents, dependency addr.Block, targets crowds) {
 		// An object that kept create_before_destroy from a block that is gone
 		// cannot outlast the replacement of one that has lost it.
 		outlasts := g.key.kind == Retire && key.kind == Apply && destroys
-		if betweenProviders || outlasts || b.DependsOn(dependency, g.key.block) {
+		// The peers lose a dependency when it moves, so it must cause no loop.
+		if betweenProviders || outlasts || moved || b.DependsOn(dependency, g.key.block) {
 			b.optional = append(b.optional, edge)
 		} else {
 			b.graph.Edge(edge[0], edge[1])
