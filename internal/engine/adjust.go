@@ -238,7 +238,7 @@ func (w *write) takesOver() bool {
 // takeOver imports the object, and brings it in line with the configuration.
 func (w *write) takeOver() (object, hcl.Diagnostics) {
 	in := w.in
-	t, diags := in.importObject(&importRequest{id: w.adjustments[in.addr.Instance].ImportID, at: in.at(nil), madeFrom: w.settings.marked})
+	t, diags := in.importObject(&importRequest{id: w.adjustments[in.addr.Instance].ImportID, at: in.header(), madeFrom: w.settings.marked})
 	if t == nil {
 		return object{}, diags
 	}

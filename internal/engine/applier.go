@@ -105,7 +105,7 @@ func (a *applier) index() {
 		if a.outputs[o.Name] = o.Action != plan.Delete; o.Action == plan.Delete {
 			delete(a.state.Outputs, o.Name)
 		} else {
-			a.needed.addUpstream(a.walk.root.node(a.walk.root.site.code.outputs[o.Name]))
+			a.needed.addUpstream(a.root.node(a.root.site.code.outputs[o.Name]))
 		}
 	}
 	a.orderFrom = a.spreadCreateBeforeDestroy(slices.Repeat(nodeSet{true}, len(a.nodes)))

@@ -142,7 +142,7 @@ func (p *planner) importInstance(r *remote) (*tracked, *plan.Import, hcl.Diagnos
 	a := p.adjustments[r.addr.Instance]
 	offered := request == nil && a.ImportID != "" && !a.SecretID
 	if offered {
-		request = &importRequest{id: a.ImportID, at: r.at(nil)}
+		request = &importRequest{id: a.ImportID, at: r.header()}
 	}
 	if request == nil {
 		return nil, nil, nil

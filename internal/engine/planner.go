@@ -276,13 +276,13 @@ func (p *planner) assemble() {
 	slices.SortFunc(out.Waiting, func(a, b *plan.Waiting) int { return a.Addr.Instance().Compare(b.Addr.Instance()) })
 	// A type that its provider has dropped is reported where its object is used.
 	for at, object := range out.Prior.Objects {
-		p.addSchema(p.calls, out.Schemas, object.Provider.Provider, at.Resource)
+		_ = p.addSchema(p.calls, out.Schemas, object.Provider.Provider, at.Resource)
 	}
 	for _, c := range slices.Concat(out.Changes, out.Drift) {
-		p.addSchema(p.calls, out.Schemas, c.Provider.Provider, c.Addr.Resource)
+		_ = p.addSchema(p.calls, out.Schemas, c.Provider.Provider, c.Addr.Resource)
 	}
 	for _, i := range out.Invocations {
-		p.addSchema(p.calls, out.Schemas, i.Provider.Provider, i.Addr.Resource)
+		_ = p.addSchema(p.calls, out.Schemas, i.Provider.Provider, i.Addr.Resource)
 	}
 	out.Relevant = p.relevant()
 	out.Checks = p.checkResults(func(n *node) bool { return p.finished[n.id] })

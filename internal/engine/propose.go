@@ -33,7 +33,7 @@ const invalidPlan = "Provider made an invalid plan"
 func (r *remote) propose(s settings, prior object, force plan.Reason) (proposal, hcl.Diagnostics) {
 	// An object made with such a value would be lost.
 	if !value.Storable(s.plain) {
-		return proposal{}, unstorable(r.at(nil))
+		return proposal{}, unstorable(r.header())
 	}
 	diags := r.validate(s)
 	if diags.HasErrors() {

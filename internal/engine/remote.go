@@ -57,12 +57,12 @@ func (r *remote) body() *lang.Body {
 	return r.node.body
 }
 
-// at is where the configuration sets the value at path, if it does.
-func (r *remote) at(path cty.Path) *hcl.Range {
+// header is where the object's block is, if it has one.
+func (r *remote) header() *hcl.Range {
 	if r.node == nil {
 		return nil
 	}
-	return r.node.body.Locate(path)
+	return &r.node.at
 }
 
 // said turns a provider's reply into diagnostics. secrets are the marked
@@ -80,7 +80,7 @@ func (r *remote) said(diags provider.Diagnostics, secrets ...cty.Value) hcl.Diag
 }
 
 func (r *remote) fail(summary, detail string, args ...any) hcl.Diagnostics {
-	return diag.About(r.addr, diag.Error(r.at(nil), summary, detail, args...))
+	return diag.About(r.addr, diag.Error(r.header(), summary, detail, args...))
 }
 
 // broke reports a provider that did not keep the protocol's rules.

@@ -46,7 +46,7 @@ func (c *compiler) checkRef(from *block, ref *lang.Ref) hcl.Diagnostics {
 }
 
 func (c *compiler) undeclared(ref *lang.Ref) hcl.Diagnostics {
-	hint := diag.Suggest(ref.Name.String(), func(yield func(string) bool) {
+	hint := diag.Suggest(ref.String(), func(yield func(string) bool) {
 		for _, b := range c.named {
 			if !yield(b.name) {
 				return
