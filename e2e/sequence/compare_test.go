@@ -66,7 +66,7 @@ func difference(t *testing.T, s step, want, got outcome) mismatch {
 		return d
 	}
 	wantedState, state := stateEntries(t, want.State), stateEntries(t, got.State)
-	evenOutState(s, want, wantedState, state)
+	evenOutState(s, wantedState, state)
 	return firstDifference(wantedState, state)
 }
 

@@ -100,7 +100,7 @@ func TestRoundsAgainstTargetSteps(t *testing.T) {
 			plumb.prepare(s.step)
 			rounds := strings.Contains(plumb.tool.Run(t, "apply", "-auto-approve"), "Round 2")
 			want, got := terraform.holdings(), plumb.holdings()
-			evenOutState(s.step, outcome{}, want, got)
+			evenOutState(s.step, want, got)
 			d := firstDifference(want, got)
 			if rounds != refused || d.text != "" {
 				t.Fatalf("seed %d, step %d: Terraform refused: %v, Plumb took rounds: %v\n%s\n%s", seed, i+1, refused, rounds, d.text, s.Files["main.tf"])

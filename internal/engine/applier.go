@@ -102,9 +102,13 @@ func (a *applier) index() {
 		a.anyWaiting.Store(true)
 	}
 	for _, o := range p.Outputs {
-		if a.outputs[o.Name] = o.Action != plan.Delete; o.Action == plan.Delete {
+		switch {
+		case o.Action == plan.Delete:
 			delete(a.state.Outputs, o.Name)
-		} else {
+		case p.Mode == plan.RefreshOnly:
+			a.storeOutput(o.Name, state.Output{Value: o.After, Sensitive: o.AfterSensitive})
+		default:
+			a.outputs[o.Name] = true
 			a.needed.addUpstream(a.root.node(a.root.site.code.outputs[o.Name]))
 		}
 	}
@@ -175,19 +179,21 @@ func (a *applier) absent(n *node, at addr.Instance) cty.Value {
 }
 
 func (a *applier) rootOutput(n *node, v cty.Value, _ *cell) {
-	name := n.output.Name
 	// With targets, an output may read instances that do not exist yet.
-	if !a.outputs[name] || a.plan.Mode == plan.Normal && !v.IsWhollyKnown() {
-		return
+	if a.outputs[n.output.Name] && v.IsWhollyKnown() {
+		a.storeOutput(n.output.Name, storedOutput(v))
 	}
+}
+
+func (a *applier) storeOutput(name string, out state.Output) {
 	a.stateMu.Lock()
 	defer a.stateMu.Unlock()
-	out := storedOutput(v)
-	if out.Value = cty.UnknownAsNull(out.Value); v.IsNull() {
+	if out.Value.IsNull() {
 		delete(a.state.Outputs, name)
-	} else {
-		a.state.Outputs[name] = out
+		return
 	}
+	out.Value = cty.UnknownAsNull(out.Value)
+	a.state.Outputs[name] = out
 }
 
 // storeChecks stores this walk's verdicts, and the plan's for blocks it did not need.

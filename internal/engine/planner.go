@@ -200,7 +200,7 @@ func (p *planner) resource(job *graph.Job, n *node) {
 	}
 	job.Limited(len(slots), func(i int) { p.report(job, do(n, slots[i])) }, func() {
 		if b := p.ledger.byAddress[n.address]; b != nil && p.Mode != plan.Destroy {
-			p.sweep(job, b.objects, nil)
+			p.sweep(job, b.objects, func() { p.showStored(b) })
 		}
 	})
 }

@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
 
 	"plumb/internal/addr"
 	"plumb/internal/graph"
+	"plumb/internal/lang"
 	"plumb/internal/plan"
 )
 
@@ -104,4 +107,26 @@ func (p *planner) removalReason(t *tracked, sc *scope) plan.Reason {
 		return plan.DeleteWrongRepetition
 	}
 	return [...]plan.Reason{addr.KeyNone: plan.DeleteDisabled, addr.KeyInt: plan.DeleteCountIndex, addr.KeyString: plan.DeleteEachKey}[key]
+}
+
+// showStored gives a block, in a plan that only refreshes, the value of its
+// stored instances: those that are no longer declared still exist.
+func (p *planner) showStored(b *storedBlock) {
+	n := b.node
+	if p.Mode != plan.RefreshOnly || p.supposing || n.repeat.Kind == addr.KeyNone || !n.isMode(addr.Managed) {
+		return
+	}
+	stored := map[*scope]map[addr.Key]cty.Value{}
+	for _, t := range b.objects {
+		if sc, _ := p.find(t.addr.Module); sc != nil && t.stored != nil && t.addr.Deposed == "" && t.addr.Key.Kind() == n.repeat.Kind {
+			if stored[sc] == nil {
+				stored[sc] = map[addr.Key]cty.Value{}
+			}
+			stored[sc][t.addr.Key] = storedValue(n.resource.schema, t.stored)
+		}
+	}
+	for sc, values := range stored {
+		x, c := lang.Covering(slices.Collect(maps.Keys(values))), sc.cell(n.block)
+		c.many.once.Do(func() { c.value = x.Collect(func(i int) cty.Value { return values[x.Key(i)] }) })
+	}
 }

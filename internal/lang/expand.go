@@ -136,6 +136,21 @@ func (r Repeat) forEach(v cty.Value) (Expansion, string) {
 	return x, ""
 }
 
+// Covering is the smallest expansion that has the keys, which are of one kind.
+// It gives keys and values, but no contexts.
+func Covering(keys []addr.Key) Expansion {
+	slices.SortFunc(keys, addr.Key.Compare)
+	last := keys[len(keys)-1]
+	if last.Kind() == addr.KeyInt {
+		return Expansion{Kind: addr.KeyInt, n: min(last.Int()+1, MaxInstances)}
+	}
+	x := Expansion{Kind: addr.KeyString, n: len(keys)}
+	for _, key := range keys {
+		x.keys = append(x.keys, key.Str())
+	}
+	return x
+}
+
 // Len counts the instances.
 func (x *Expansion) Len() int { return x.n }
 
