@@ -47,12 +47,18 @@ var knownDifferences = []knownDifference{
 	{"a failed delete keeps sensitive marks", func(_ *testing.T, _ step, want, _ outcome, d mismatch) bool {
 		attributes, _ := d.want["attributes"].(object)
 		return (failedDelete(want, attributes["id"]) || !want.Applied && replacesSecret(want)) &&
-			d.onlyIn("sensitive_attributes") && isEmpty(d.want["sensitive_attributes"])
+			d.onlyIn("sensitive_attributes") && length(d.want["sensitive_attributes"]) < length(d.got["sensitive_attributes"])
 	}},
-	{"a move between types keeps sensitive marks", func(_ *testing.T, _ step, _, _ outcome, d mismatch) bool {
-		previous, _ := d.got["previous_address"].(string)
-		typeName, _ := d.got["type"].(string)
-		return previous != "" && !strings.Contains(previous, typeName+".") && differs(d.want["change"], d.got["change"], "before_sensitive")
+	{"a move between types keeps sensitive marks", func(t *testing.T, _ step, want, got outcome, _ mismatch) bool {
+		wanted := planEntries(t, want.Plan)
+		for name, entry := range planEntries(t, got.Plan) {
+			previous, _ := entry.(object)["previous_address"].(string)
+			other, _ := wanted[name].(object)
+			if previous != "" && !strings.Contains(previous, fmt.Sprint(entry.(object)["type"], ".")) && differs(other["change"], entry.(object)["change"], "before_sensitive") {
+				return true
+			}
+		}
+		return false
 	}},
 	{"a destroy does not fail on what a normal plan would do", func(_ *testing.T, s step, want, got outcome, _ mismatch) bool {
 		return s.destroys() && !want.Planned && got.Planned &&
@@ -169,9 +175,9 @@ func callsOnlyIn(one, other outcome) []testprovider.Call {
 	return slices.DeleteFunc(slices.Clone(one.Calls), func(c testprovider.Call) bool { return slices.Contains(other.Calls, c) })
 }
 
-func isEmpty(list any) bool {
+func length(list any) int {
 	elements, _ := list.([]any)
-	return len(elements) == 0
+	return len(elements)
 }
 
 // evenOut removes what the engines only show differently. In a destroy

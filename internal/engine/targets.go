@@ -106,15 +106,15 @@ func (p *planner) excludedTogether(block, dep addr.Block) bool {
 	})
 }
 
-// selectObjects follows the choice of blocks. An object whose block is gone is
-// chosen by name, and spared if an excluded object depends on it.
+// selectObjects follows the choice of blocks. A deposed object, or one whose
+// block is gone, is chosen by name, and spared if an excluded object depends on it.
 func (p *planner) selectObjects() {
 	for _, b := range p.ledger.blocks {
 		for _, t := range b.objects {
 			if b.node == nil {
 				t.selected = len(p.Invoke) == 0 && p.selects(t.addr.Instance)
 			} else {
-				t.selected = p.whole[b.node.id] || p.kept[b.node.id] && p.selects(t.addr.Instance)
+				t.selected = p.whole[b.node.id] && t.addr.Deposed == "" || p.kept[b.node.id] && p.selects(t.addr.Instance)
 			}
 		}
 	}
