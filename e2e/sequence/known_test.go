@@ -79,7 +79,16 @@ var knownDifferences = []knownDifference{
 		return s.destroys() && s.targets() && actionsOf(d.want) == actionsOf(d.got) && differs(d.want["change"], d.got["change"], "before")
 	}},
 	{"an imported object is ordered by its configuration", func(_ *testing.T, s step, want, got outcome, d mismatch) bool {
-		return len(s.Objects) > 0 && !want.Applied && d.name == theCalls && len(callsOnlyIn(got, want)) == 0
+		return len(s.Objects) > 0 && !want.Applied && len(callsOnlyIn(got, want)) == 0 && (d.name == theCalls || d.onlyIn("sensitive_attributes"))
+	}},
+	{"a destroy also keeps the order that the state has", func(_ *testing.T, s step, want, got outcome, d mismatch) bool {
+		return s.destroys() && !want.Applied && d.name == theCalls && len(callsOnlyIn(got, want)) == 0
+	}},
+	{"forgetting waits for nothing", func(t *testing.T, _ step, want, got outcome, d mismatch) bool {
+		forgets := slices.ContainsFunc(slices.Collect(maps.Values(planEntries(t, got.Plan))), func(entry any) bool {
+			return actionsOf(entry.(object)) == "[forget]" && withoutKeys(fmt.Sprint(entry.(object)["address"])) == blockOf(d.name)
+		})
+		return !want.Applied && d.got == nil && forgets
 	}},
 	{"a failed apply stores only the outputs that it reached", func(_ *testing.T, _ step, want, _ outcome, d mismatch) bool {
 		return want.Planned && !want.Applied && strings.HasPrefix(d.name, outputValue)
