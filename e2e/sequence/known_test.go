@@ -84,6 +84,9 @@ var knownDifferences = []knownDifference{
 	{"a destroy also keeps the order that the state has", func(_ *testing.T, s step, want, got outcome, d mismatch) bool {
 		return s.destroys() && !want.Applied && d.name == theCalls && len(callsOnlyIn(got, want)) == 0
 	}},
+	{"with -target, a block without instances has a known value", func(_ *testing.T, s step, _, _ outcome, d mismatch) bool {
+		return s.targets() && strings.HasPrefix(d.name, outputChange) && d.want["after_unknown"] == true && d.got["after"] == ""
+	}},
 	{"forgetting waits for nothing", func(t *testing.T, _ step, want, got outcome, d mismatch) bool {
 		forgets := slices.ContainsFunc(slices.Collect(maps.Values(planEntries(t, got.Plan))), func(entry any) bool {
 			return actionsOf(entry.(object)) == "[forget]" && withoutKeys(fmt.Sprint(entry.(object)["address"])) == blockOf(d.name)
@@ -208,10 +211,6 @@ func evenOut(s step, want, got object) {
 			if dropped && wanted != nil && planned != nil && marksAll(planned[side], wanted[side]) {
 				wanted[side] = planned[side]
 			}
-		}
-		// With a target it cannot tell what a block without instances gives.
-		if s.targets() && strings.HasPrefix(name, outputChange) && entry.(object)["after_unknown"] == true && other != nil {
-			want[name] = other
 		}
 	}
 	if !s.destroys() {
