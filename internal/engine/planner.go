@@ -167,6 +167,9 @@ func (p *planner) evaluate() bool {
 
 // conclude plans what no block claimed.
 func (p *planner) conclude(job *graph.Job) {
+	if p.Mode == plan.Destroy && len(p.Targets) > 0 {
+		p.selectLiving()
+	}
 	var rest []*tracked
 	for _, b := range p.ledger.blocks {
 		if b.node == nil || p.Mode == plan.Destroy {

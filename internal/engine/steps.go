@@ -199,7 +199,11 @@ func (w *write) call() (result object, lost bool, diags hcl.Diagnostics) {
 		}
 		diags = append(diags, in.broke(invalidResult, errs...)...)
 	}
-	return newObject(in.schema, reply.New, slices.Concat(planned.sensitive, w.settings.sensitive)), false, diags
+	configured := w.settings.sensitive
+	if !w.creates() {
+		configured = in.sensitiveAfterIgnoring(w.settings, w.prior)
+	}
+	return newObject(in.schema, reply.New, slices.Concat(planned.sensitive, configured)), false, diags
 }
 
 // edits says how the state changes. The old object is set aside in the same

@@ -138,6 +138,15 @@ func (p *planner) selectForDestroy() {
 	copy(p.whole, p.kept)
 }
 
+// selectLiving chooses again after a refresh, since a target that is already
+// gone takes nothing with it.
+func (p *planner) selectLiving() {
+	for _, t := range p.ledger.objects {
+		t.selected = t.stored != nil && p.selects(t.addr.Instance)
+	}
+	p.spreadSelection(func(*storedBlock) bool { return true })
+}
+
 // spreadSelection lets no object of some blocks go while one that depends on it stays.
 func (p *planner) spreadSelection(among func(*storedBlock) bool) {
 	for changed := true; changed; {
