@@ -9,9 +9,11 @@
 //
 // The long run is
 //
-//	PLUMB_SEQUENCES=2000 go test -timeout 0 ./e2e/sequence
+//	PLUMB_SEQUENCES=2000 go test -timeout 0 -run AgainstTerraform ./e2e/sequence
 //
-// The generator avoids the documented differences: count and for_each are always
-// known, removed has a lifecycle block, and a module call that gains or loses
-// count says so with moved.
+// A sequence ends early, and says so under -v, at a difference that
+// docs/compatibility.md marks and known_test.go recognises. The generator avoids
+// the others: removed has a lifecycle block, and a module call that gains or
+// loses count says so with moved. Unknown count and for_each have a test of their
+// own, in which Terraform takes -target steps.
 package sequence
