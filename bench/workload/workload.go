@@ -17,17 +17,19 @@ type Workload struct {
 	Step      int                // sizes are multiples of it
 	Resources func(size int) int // how many instances it declares
 	AWS       bool               // it needs an AWS endpoint
+	// Edit, if set, gives the files that are rewritten when rev is raised.
+	Edit func(size int) Files
 }
 
 // All lists the workloads.
-var All = []Workload{
+var All = append([]Workload{
 	{Name: "flat", Files: Flat, Step: 1, Resources: asMany},
 	{Name: "linked", Files: Linked, Step: 200, Resources: asMany},
 	{Name: "modules", Files: Modules, Step: 10, Resources: asMany},
 	{Name: "blocks", Files: Blocks, Step: 1, Resources: asMany},
 	{Name: "plugin", Files: Plugin, Step: 2, Resources: asMany},
 	{Name: "fleet", Files: Fleet, Step: 1, Resources: func(n int) int { return 7 + 5*n }, AWS: true},
-}
+}, Shapes...)
 
 func asMany(size int) int { return size }
 
