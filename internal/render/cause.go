@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"plumb/internal/addr"
 	"plumb/internal/plan"
 	"plumb/internal/render/diff"
 )
@@ -71,13 +72,18 @@ func Because(c plan.Cause) string {
 
 // RootCause words the root of a replacement, and is empty for any other change.
 func RootCause(c *plan.Change) string {
-	switch {
-	case c.Root == nil:
+	if c.Root == nil {
 		return ""
-	case c.Root.Addr == c.Addr.Instance:
-		return Because(c.Root.Cause)
 	}
-	return c.Root.Addr.String() + ": " + Because(c.Root.Cause)
+	return rootText(c.Root, c.Addr.Instance)
+}
+
+// rootText words the root of a change to one object.
+func rootText(root *plan.Root, of addr.Instance) string {
+	if root.Addr == of {
+		return Because(root.Cause)
+	}
+	return root.Addr.String() + ": " + Because(root.Cause)
 }
 
 func where(at plan.Place) string {

@@ -44,33 +44,70 @@ func (p *printer) symbol(a plan.Action) {
 	}
 }
 
-// change prints one planned change under its heading.
-func (p *printer) change(whole *plan.Plan, c *plan.Change) {
-	subject := c.Addr.String()
+// subject is the address that a change's heading begins with.
+func subject(c *plan.Change) string {
 	if c.Action == plan.NoOp && c.Moved() {
-		subject = c.Previous.String()
+		return c.Previous.String()
 	}
-	p.put("\n")
-	p.styled(Bold, "  # ", Clean(subject))
-	p.verdict(c)
-	p.put("\n")
-	for _, note := range Notes(c) {
-		p.put("  # (", Clean(note), ")\n")
-	}
-	if c.Import != nil && c.Action.Deletes() {
-		p.put("  # ")
-		p.styled(yellow, "Warning: this will destroy the imported resource")
-		p.put("\n")
-	}
-	tree := diff.OfChange(whole, c, p.diff())
-	p.resource(c, &tree, c.Import != nil)
+	return c.Addr.String()
 }
 
-func (p *printer) resource(c *plan.Change, tree *diff.Node, all bool) {
+// change prints one planned change, or several that are alike, under a heading.
+func (p *printer) change(s *story, f fold) {
+	c := f.changes[0]
+	p.put("\n")
+	if len(f.changes) == 1 {
+		p.styled(Bold, "  # ", Clean(subject(c)))
+	} else {
+		p.styled(Bold, "  # ", severalOf(f.changes))
+	}
+	p.verdict(c)
+	p.put("\n")
+	if len(f.changes) > 1 {
+		for _, name := range runs(f.changes) {
+			p.put("  #   ", name, "\n")
+		}
+	}
+	p.notes(c, f.notes())
+	s.body(p, c, f.terse)
+}
+
+const importWarning = "Warning: this will destroy the imported resource"
+
+func destroysImport(c *plan.Change) bool { return c.Import != nil && c.Action.Deletes() }
+
+func (p *printer) notes(c *plan.Change, notes []string) {
+	for _, note := range notes {
+		p.put("  # (", Clean(note), ")\n")
+	}
+	if destroysImport(c) {
+		p.put("  # ")
+		p.styled(yellow, importWarning)
+		p.put("\n")
+	}
+}
+
+// body prints the differences of a change, and the actions that it runs.
+func (s *story) body(p *printer, c *plan.Change, terse bool) {
+	tree := diff.OfChange(s.whole, c, p.diff())
+	s.bodyOf(p, c, &tree, terse)
+}
+
+func (s *story) bodyOf(p *printer, c *plan.Change, tree *diff.Node, terse bool) {
+	// An import or a move has nothing to show but what tells its object.
+	p.terse = terse && c.Action != plan.NoOp && c.Action != plan.Forget
+	p.resource(c, tree, place{all: c.Import != nil})
+	p.terse = false
+	if invocations := s.triggered[c.Addr]; len(invocations) > 0 {
+		p.triggered(s.whole, invocations)
+	}
+}
+
+func (p *printer) resource(c *plan.Change, tree *diff.Node, at place) {
 	p.symbol(c.Action)
 	p.put(" ")
 	p.declaration(c.Addr.Resource)
-	p.body(tree, place{all: all})
+	p.body(tree, at)
 	p.put("\n")
 }
 
@@ -194,23 +231,32 @@ func reason(c *plan.Change) string {
 
 func (p *printer) drifted(d *diff.Drifted) {
 	p.put("\n")
-	switch d.Action {
+	p.styled(Bold, "  # ", Clean(subject(d.Change)))
+	p.driftVerdict(d.Change)
+	p.put("\n")
+	for _, note := range driftNotes(d.Change) {
+		p.put("  # (", note, ")\n")
+	}
+	p.resource(d.Change, &d.Tree, place{})
+}
+
+func (p *printer) driftVerdict(c *plan.Change) {
+	switch c.Action {
 	case plan.NoOp:
-		p.styled(Bold, "  # ", Clean(d.Previous.String()))
 		p.put(" has moved to ")
-		p.styled(Bold, Clean(d.Addr.String()))
+		p.styled(Bold, Clean(c.Addr.String()))
 	case plan.Delete:
-		p.styled(Bold, "  # ", Clean(d.Addr.String()))
 		p.put(" has been deleted")
 	default:
-		p.styled(Bold, "  # ", Clean(d.Addr.String()))
 		p.put(" has changed")
 	}
-	p.put("\n")
-	if d.Action != plan.NoOp && d.Moved() {
-		p.put("  # (moved from ", Clean(d.Previous.String()), ")\n")
+}
+
+func driftNotes(c *plan.Change) []string {
+	if c.Action == plan.NoOp || !c.Moved() {
+		return nil
 	}
-	p.resource(d.Change, &d.Tree, false)
+	return []string{"moved from " + Clean(c.Previous.String())}
 }
 
 // triggered prints the actions that one change runs, before it and after it.

@@ -25,23 +25,34 @@ var findingHeadings = [...]struct {
 
 func (p *printer) findings(all []plan.Finding) {
 	for _, group := range groupFindings(all) {
-		objects := 0
-		for i, f := range group {
-			isNext := i == 0 || f.Addr != group[i-1].Addr
-			if isNext {
-				objects++
-			}
-			switch {
-			case objects <= objectsInFull:
-				p.finding(f)
-			case isNext && objects == objectsInFull+1:
-				p.paragraph("There are findings like this for these too; show -json has them in full:")
-				fallthrough
-			case isNext:
-				p.put("  ", Clean(f.Addr.String()), "\n")
-			}
+		inFull, others := abridge(group)
+		for _, f := range inFull {
+			p.finding(f)
+		}
+		if len(others) > 0 {
+			p.paragraph("There are findings like this for these too; show -json has them in full:")
+		}
+		for _, address := range others {
+			p.put("  ", address, "\n")
 		}
 	}
+}
+
+// abridge splits a group into the findings to spell out, and the other addresses.
+func abridge(group []plan.Finding) (inFull []plan.Finding, others []string) {
+	objects := 0
+	for i, f := range group {
+		isNext := i == 0 || f.Addr != group[i-1].Addr
+		if isNext {
+			objects++
+		}
+		if objects <= objectsInFull {
+			inFull = group[:i+1]
+		} else if isNext {
+			others = append(others, Clean(f.Addr.String()))
+		}
+	}
+	return inFull, others
 }
 
 func groupFindings(all []plan.Finding) [][]plan.Finding {

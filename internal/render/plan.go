@@ -65,17 +65,15 @@ func (c Counts) sentence(imported, added, changed, destroyed, invoked string) st
 func Plan(w io.Writer, whole *plan.Plan, o Options) error {
 	p := &printer{Options: o}
 	drifted := p.drift(whole)
-	changes := slices.DeleteFunc(slices.Clone(whole.Changes), func(c *plan.Change) bool {
-		return !c.Acts() || c.Action == plan.Delete && c.Addr.Resource.Mode == addr.Data
-	})
+	s := newStory(whole)
 	outputs := p.outputTrees(whole)
-	acts := len(changes) > 0 || len(whole.Invocations) > 0
+	acts := len(s.changes) > 0 || len(whole.Invocations) > 0
 	idle := !acts && len(outputs) == 0 && len(whole.Waiting) == 0
 	if drifted && (!idle || whole.Mode != plan.RefreshOnly) {
 		p.put("\n", p.Rule(), "\n")
 	}
 	if acts {
-		if err := p.changes(w, whole, changes); err != nil {
+		if err := p.changes(w, s); err != nil {
 			return err
 		}
 	}
@@ -168,9 +166,9 @@ func (p *printer) legend(changes []*plan.Change) {
 	}
 }
 
-func (p *printer) changes(w io.Writer, whole *plan.Plan, changes []*plan.Change) error {
-	p.legend(changes)
-	if whole.Errored {
+func (p *printer) changes(w io.Writer, s *story) error {
+	p.legend(s.changes)
+	if s.whole.Errored {
 		p.paragraph("plumb planned the following actions before an error stopped it:")
 	} else {
 		p.paragraph("plumb will perform the following actions:")
@@ -178,32 +176,21 @@ func (p *printer) changes(w io.Writer, whole *plan.Plan, changes []*plan.Change)
 	if err := p.flush(w); err != nil {
 		return err
 	}
-	triggered := map[addr.Object][]*plan.Invocation{}
-	for _, in := range whole.Invocations {
-		if in.Trigger != nil {
-			by := in.Trigger.Resource.Current()
-			triggered[by] = append(triggered[by], in)
-		}
-	}
-	err := chunk.Write(w, len(changes), func(buf []byte, i int) ([]byte, error) {
+	folds := s.folds(p.Options)
+	err := chunk.Write(w, len(folds), func(buf []byte, i int) ([]byte, error) {
 		part := printer{Options: p.Options, buf: buf}
-		part.change(whole, changes[i])
-		if invocations := triggered[changes[i].Addr]; len(invocations) > 0 {
-			part.triggered(whole, invocations)
-		}
+		part.change(s, folds[i])
 		return part.buf, nil
 	})
-	for _, in := range whole.Invocations {
-		if in.Trigger == nil {
-			p.put("\n")
-			p.styled(Bold, "  # ", Clean(in.Addr.String()))
-			p.put(" will be invoked\n")
-			p.invocation(whole, in)
-		}
+	for _, in := range s.invoked {
+		p.put("\n")
+		p.styled(Bold, "  # ", Clean(in.Addr.String()))
+		p.put(" will be invoked\n")
+		p.invocation(s.whole, in)
 	}
 	p.put("\n")
 	p.styled(Bold, "Plan:")
-	p.put(" ", Count(whole).Planned(), "\n")
+	p.put(" ", Count(s.whole).Planned(), "\n")
 	return err
 }
 

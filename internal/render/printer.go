@@ -21,6 +21,8 @@ type Options struct {
 	// Width is the number of columns to wrap prose to; 0 means 78.
 	Width         int
 	ShowSensitive bool
+	// Fold shows identical changes to the instances of a block once.
+	Fold bool
 	// Similar warnings are shown once unless EveryWarning is set; errors, only if FoldErrors is.
 	EveryWarning, FoldErrors bool
 }
@@ -109,6 +111,9 @@ type printer struct {
 	buf []byte
 	// plain leaves out the column of action symbols, as state is shown.
 	plain bool
+	// terse hides the unchanged attributes that help to recognise a resource. Those
+	// of its parts stay, since they tell which part changes.
+	terse bool
 }
 
 func (p *printer) put(parts ...string) {

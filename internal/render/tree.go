@@ -232,7 +232,7 @@ func (p *printer) attributes(nodes []diff.Node, at place) {
 	width, hidden := widest(nodes, attributeName), 0
 	for i := range nodes {
 		n, at := &nodes[i], at
-		at.all = at.all || telling(n.Name)
+		at.all = at.all || telling(n.Name) && (!p.terse || at.depth > 1)
 		if n.Action == diff.Keep && !at.all {
 			hidden++
 			continue

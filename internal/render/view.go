@@ -1,0 +1,259 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"plumb/internal/addr"
+	"plumb/internal/cause"
+	"plumb/internal/plan"
+	"plumb/internal/render/diff"
+)
+
+// View is a plan as people read it, in the words of the text that Plan prints.
+// Its strings have no colour and have been through Clean, but still need the
+// escapes of whatever format they are put in.
+type View struct {
+	// Headline is the "Plan:" line, or what stands for it if no object changes.
+	Headline string
+	// Caveats say why the plan is not the whole story, a sentence each.
+	Caveats []string
+	Counts  Counts
+	// Losses has the deletes, and then the replacements.
+	Losses   []Loss
+	Findings []Remark
+	// Changes ends with the actions that -invoke names.
+	Changes, Drift, Outputs, Waiting []Entry
+}
+
+// Entry is one thing that changes, has drifted or waits.
+type Entry struct {
+	// Address and Verdict make a heading: "a.b[0]" and "must be replaced".
+	Address, Verdict string
+	// Instances names all that a folded entry stands for, a run such as
+	// "a.b[0] to a.b[9]" as one. Address is then "10 instances of a.b".
+	Instances []string
+	// Block is the address without any key.
+	Block  string
+	Action plan.Action
+	// Cause is the root of the first chain of causes, in one line.
+	Cause string
+	// Because has the direct causes, and From the addresses that they name.
+	Because, From []string
+	// Notes are the remarks under the heading, without their parentheses.
+	Notes []string
+	// Diff has whole lines, and no secret unless the options show those.
+	Diff string
+	// Change is nil for an output, an action or what waits; if folded, the first.
+	Change *plan.Change
+}
+
+// Remark is a finding.
+type Remark struct {
+	Severity plan.Severity
+	// Label is the severity as a heading has it, such as "Doubt".
+	Label, Rule, Summary, Detail string
+	// Address and Place, which may be empty, are what it is about.
+	Address, Place string
+	// Also has the other instances with such a finding on the same line.
+	Also []string
+}
+
+// NewView describes a plan.
+func NewView(whole *plan.Plan, o Options) *View {
+	o.Color = false
+	s, p := newStory(whole), &printer{Options: o}
+	v := &View{Counts: Count(whole), Caveats: caveats(whole), Losses: s.losses(), Findings: remarks(whole.Findings)}
+	for _, f := range s.folds(o) {
+		v.Changes = append(v.Changes, s.entry(p, f))
+	}
+	for _, in := range s.invoked {
+		p.invocation(whole, in)
+		v.Changes = append(v.Changes, Entry{Address: Clean(in.Addr.String()), Block: Clean(string(in.Addr.Block())), Verdict: "will be invoked", Diff: p.take()})
+	}
+	for _, d := range diff.Drift(whole, o.diff()) {
+		e := Entry{Block: Clean(string(d.Addr.Block())), Action: d.Action, Notes: driftNotes(d.Change), Change: d.Change}
+		p.driftVerdict(d.Change)
+		e.Address, e.Verdict = Clean(subject(d.Change)), p.takeVerdict()
+		p.resource(d.Change, &d.Tree, place{})
+		e.Diff = p.take()
+		v.Drift = append(v.Drift, e)
+	}
+	for i, n := range p.outputTrees(whole) {
+		if n.Action != diff.Keep {
+			out := whole.Outputs[i]
+			p.member(&n, place{toNull: true}, attributeName(n.Name), 0, "\n")
+			name := Clean("output." + out.Name)
+			e := Entry{Address: name, Block: name, Action: out.Action, Verdict: strings.TrimSpace(outputVerdicts[out.Action]), Diff: p.take()}
+			s.explain(&e, out.Causes)
+			v.Outputs = append(v.Outputs, e)
+		}
+	}
+	for _, w := range whole.Waiting {
+		v.Waiting = append(v.Waiting, Entry{Address: Clean(w.Addr.String()), Verdict: strings.TrimSpace(waitVerdict(w)), Cause: Clean(w.Cause)})
+	}
+	v.Headline = v.headline(whole)
+	return v
+}
+
+func (v *View) headline(whole *plan.Plan) string {
+	switch {
+	case len(v.Changes) > 0:
+		return "Plan: " + v.Counts.Planned()
+	case whole.Errored:
+		return "Planning failed."
+	case len(v.Outputs)+len(v.Waiting) > 0 || whole.Mode == plan.RefreshOnly && len(v.Drift) > 0:
+		return "No real object changes."
+	case whole.Finds(plan.Doubt):
+		return "Nothing to apply."
+	}
+	return "No changes."
+}
+
+func caveats(whole *plan.Plan) []string {
+	var all []string
+	if whole.Errored {
+		all = append(all, "An error stopped plumb before the plan was complete, so it cannot be applied.")
+	}
+	if len(whole.Targets)+len(whole.Excludes) > 0 {
+		all = append(all, "The plan covers only the objects that were selected.")
+	}
+	if len(whole.Waiting) > 0 {
+		all = append(all, "Part of the configuration waits, and is planned in a later round.")
+	}
+	if whole.Mode == plan.RefreshOnly {
+		all = append(all, "The plan is refresh-only: applying it updates the state alone.")
+	}
+	return all
+}
+
+func remarks(findings []plan.Finding) []Remark {
+	var all []Remark
+	for _, group := range groupFindings(findings) {
+		inFull, others := abridge(group)
+		for _, f := range inFull {
+			r := Remark{
+				Severity: f.Severity, Label: strings.TrimSuffix(findingHeadings[f.Severity].text, ": "), Rule: Clean(f.Rule),
+				Summary: Clean(f.Summary), Detail: CleanLines(strings.TrimRight(f.Detail, "\n")), Address: Clean(f.Addr.String()),
+			}
+			if f.At != nil {
+				r.Place = Clean(where(plan.Place{File: f.At.Filename, Line: f.At.Start.Line}))
+			}
+			all = append(all, r)
+		}
+		all[len(all)-1].Also = others
+	}
+	return all
+}
+
+// story is what every format needs to know of a plan's changes.
+type story struct {
+	whole *plan.Plan
+	// changes has those that are shown.
+	changes   []*plan.Change
+	triggered map[addr.Object][]*plan.Invocation
+	invoked   []*plan.Invocation
+	index     *cause.Index // once a chain has been followed
+}
+
+func newStory(whole *plan.Plan) *story {
+	s := &story{whole: whole, triggered: map[addr.Object][]*plan.Invocation{}}
+	s.changes = slices.DeleteFunc(slices.Clone(whole.Changes), func(c *plan.Change) bool {
+		return !c.Acts() || c.Action == plan.Delete && c.Addr.Resource.Mode == addr.Data
+	})
+	for _, in := range whole.Invocations {
+		if in.Trigger == nil {
+			s.invoked = append(s.invoked, in)
+		} else {
+			by := in.Trigger.Resource.Current()
+			s.triggered[by] = append(s.triggered[by], in)
+		}
+	}
+	return s
+}
+
+func (s *story) entry(p *printer, f fold) Entry {
+	c := f.changes[0]
+	e := Entry{Address: Clean(subject(c)), Block: Clean(string(c.Addr.Block())), Action: c.Action, Change: c}
+	if len(f.changes) > 1 {
+		e.Address, e.Instances = severalOf(f.changes), runs(f.changes)
+	}
+	p.verdict(c)
+	e.Verdict = p.takeVerdict()
+	for _, note := range f.notes() {
+		e.Notes = append(e.Notes, Clean(note))
+	}
+	if destroysImport(c) {
+		e.Notes = append(e.Notes, importWarning)
+	}
+	s.body(p, c, f.terse)
+	e.Diff = p.take()
+	if len(f.changes) == 1 {
+		s.explain(&e, cause.OfChange(c).Causes)
+		e.Cause = Clean(s.cause(c))
+	}
+	return e
+}
+
+func (s *story) explain(e *Entry, causes []plan.Cause) {
+	for _, c := range causes {
+		e.Because = append(e.Because, Clean(Because(c)))
+		if c.Ends() {
+			continue
+		}
+		for _, l := range c.From {
+			if from := Clean(l.Addr.String()); !slices.Contains(e.From, from) {
+				e.From = append(e.From, from)
+			}
+		}
+	}
+	if len(causes) > 0 {
+		e.Cause = e.Because[0]
+		if root := s.behind(causes[0]); root != nil {
+			e.Cause = Clean(rootText(root, addr.Instance{}))
+		}
+	}
+}
+
+// behind is the root of what c follows from, or nil if a chain ends at c.
+func (s *story) behind(c plan.Cause) *plan.Root {
+	if c.Ends() {
+		return nil
+	}
+	if s.index == nil {
+		s.index = cause.NewIndex(s.whole)
+	}
+	return s.index.Root(c.From[0])
+}
+
+// root is where the first chain of c's causes ends. It has no Kind if c has no cause.
+func (s *story) root(c *plan.Change) plan.Root {
+	if c.Root != nil {
+		return *c.Root
+	}
+	i := slices.IndexFunc(c.Causes, func(c plan.Cause) bool { return !c.Incidental })
+	if i < 0 {
+		return plan.Root{}
+	}
+	if root := s.behind(c.Causes[i]); root != nil {
+		return *root
+	}
+	return plan.Root{Addr: c.Addr.Instance, Cause: c.Causes[i]}
+}
+
+// cause words the root of a change. It still needs Clean.
+func (s *story) cause(c *plan.Change) string {
+	if root := s.root(c); root.Cause.Kind != "" {
+		return rootText(&root, c.Addr.Instance)
+	}
+	return strings.TrimPrefix(reason(c), "because ")
+}
+
+// take empties the printer.
+func (p *printer) take() string {
+	text := string(p.buf)
+	p.buf = p.buf[:0]
+	return text
+}
+
+func (p *printer) takeVerdict() string { return strings.TrimSpace(p.take()) }
