@@ -7,6 +7,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -25,7 +26,7 @@ func callerIdentity() *res.Type {
 			// The provider asked when it was configured, unless told not to.
 			caller := &sts.GetCallerIdentityOutput{Account: &o.Account.ID, Arn: &o.CallerARN, UserId: &o.UserID}
 			if o.CallerARN == "" {
-				if caller, err = o.STS().GetCallerIdentity(o.Ctx, &sts.GetCallerIdentityInput{}); err != nil {
+				if caller, err = conn.STS(o.Region).GetCallerIdentity(o.Ctx, &sts.GetCallerIdentityInput{}); err != nil {
 					return err
 				}
 			}

@@ -9,6 +9,7 @@ import (
 	scaling "github.com/aws/aws-sdk-go-v2/service/applicationautoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/applicationautoscaling/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -22,7 +23,7 @@ func scheduledAction() *res.Type {
 		put: func(ctx context.Context, o *res.Object) error {
 			var in scaling.PutScheduledActionInput
 			o.Fill(&in) // all of it, since a time that is left out is deleted
-			return res.Err(o.AppScaling().PutScheduledAction(ctx, &in))
+			return res.Err(conn.AppScaling(o.Region).PutScheduledAction(ctx, &in))
 		},
 	}
 	return kind.declare(&res.Type{
@@ -43,7 +44,7 @@ func scheduledAction() *res.Type {
 		Delete: func(o *res.Object) error {
 			var in scaling.DeleteScheduledActionInput
 			o.Fill(&in)
-			return remove(o, func() error { return res.Err(o.AppScaling().DeleteScheduledAction(o.Ctx, &in)) })
+			return remove(o, func() error { return res.Err(conn.AppScaling(o.Region).DeleteScheduledAction(o.Ctx, &in)) })
 		},
 		Permissions: []string{
 			"application-autoscaling:PutScheduledAction", "application-autoscaling:DescribeScheduledActions", "application-autoscaling:DeleteScheduledAction",
@@ -69,7 +70,7 @@ func moment() *res.Field {
 var actions = res.Batch[types.ScheduledAction]{Size: math.MaxInt, Fetch: func(o *res.Object, group string, _ []string) (map[string]types.ScheduledAction, error) {
 	space, resource := splitGroup(group)
 	all, err := res.Pages(func(token *string) ([]types.ScheduledAction, *string, error) {
-		out, err := o.AppScaling().DescribeScheduledActions(o.Ctx, &scaling.DescribeScheduledActionsInput{ServiceNamespace: space, ResourceId: resource, NextToken: token})
+		out, err := conn.AppScaling(o.Region).DescribeScheduledActions(o.Ctx, &scaling.DescribeScheduledActionsInput{ServiceNamespace: space, ResourceId: resource, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}

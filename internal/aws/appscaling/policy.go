@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/applicationautoscaling/types"
 	"github.com/zclconf/go-cty/cty"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -48,7 +49,7 @@ func policy() *res.Type {
 		Delete: func(o *res.Object) error {
 			var in scaling.DeleteScalingPolicyInput
 			o.Fill(&in)
-			return remove(o, func() error { return res.Err(o.AppScaling().DeleteScalingPolicy(o.Ctx, &in)) })
+			return remove(o, func() error { return res.Err(conn.AppScaling(o.Region).DeleteScalingPolicy(o.Ctx, &in)) })
 		},
 		Permissions: []string{
 			"application-autoscaling:PutScalingPolicy", "application-autoscaling:DescribeScalingPolicies", "application-autoscaling:DeleteScalingPolicy",
@@ -170,13 +171,13 @@ func putPolicy(ctx context.Context, o *res.Object) error {
 			}
 		}
 	}
-	return res.Err(o.AppScaling().PutScalingPolicy(ctx, &in))
+	return res.Err(conn.AppScaling(o.Region).PutScalingPolicy(ctx, &in))
 }
 
 var policies = res.Batch[types.ScalingPolicy]{Size: math.MaxInt, Fetch: func(o *res.Object, group string, _ []string) (map[string]types.ScalingPolicy, error) {
 	space, resource := splitGroup(group)
 	all, err := res.Pages(func(token *string) ([]types.ScalingPolicy, *string, error) {
-		out, err := o.AppScaling().DescribeScalingPolicies(o.Ctx, &scaling.DescribeScalingPoliciesInput{ServiceNamespace: space, ResourceId: resource, NextToken: token})
+		out, err := conn.AppScaling(o.Region).DescribeScalingPolicies(o.Ctx, &scaling.DescribeScalingPoliciesInput{ServiceNamespace: space, ResourceId: resource, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}

@@ -8,6 +8,7 @@ import (
 	scaling "github.com/aws/aws-sdk-go-v2/service/applicationautoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/applicationautoscaling/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -28,17 +29,17 @@ func target() *res.Type {
 		}),
 		Tags: &res.Tagging{
 			Add: func(o *res.Object, tags map[string]string) error {
-				return res.Err(o.AppScaling().TagResource(o.Ctx, &scaling.TagResourceInput{ResourceARN: o.Ptr("arn"), Tags: tags}))
+				return res.Err(conn.AppScaling(o.Region).TagResource(o.Ctx, &scaling.TagResourceInput{ResourceARN: o.Ptr("arn"), Tags: tags}))
 			},
 			Remove: func(o *res.Object, keys []string) error {
-				return res.Err(o.AppScaling().UntagResource(o.Ctx, &scaling.UntagResourceInput{ResourceARN: o.Ptr("arn"), TagKeys: keys}))
+				return res.Err(conn.AppScaling(o.Region).UntagResource(o.Ctx, &scaling.UntagResourceInput{ResourceARN: o.Ptr("arn"), TagKeys: keys}))
 			},
 		},
 		Read: readTarget,
 		Delete: func(o *res.Object) error {
 			var in scaling.DeregisterScalableTargetInput
 			o.Fill(&in)
-			if err := remove(o, func() error { return res.Err(o.AppScaling().DeregisterScalableTarget(o.Ctx, &in)) }); err != nil {
+			if err := remove(o, func() error { return res.Err(conn.AppScaling(o.Region).DeregisterScalableTarget(o.Ctx, &in)) }); err != nil {
 				return err
 			}
 			return o.WaitGone(func() error { return res.Err(findTarget(o)) })
@@ -55,7 +56,7 @@ func target() *res.Type {
 var targets = res.Batch[types.ScalableTarget]{Size: 50, Fetch: func(o *res.Object, group string, ids []string) (map[string]types.ScalableTarget, error) {
 	space, dimension := splitGroup(group)
 	all, err := res.Pages(func(token *string) ([]types.ScalableTarget, *string, error) {
-		out, err := o.AppScaling().DescribeScalableTargets(o.Ctx, &scaling.DescribeScalableTargetsInput{
+		out, err := conn.AppScaling(o.Region).DescribeScalableTargets(o.Ctx, &scaling.DescribeScalableTargetsInput{
 			ServiceNamespace: space, ScalableDimension: types.ScalableDimension(*dimension), ResourceIds: ids, NextToken: token,
 		})
 		if err != nil {
@@ -79,7 +80,7 @@ func register(ctx context.Context, o *res.Object) error {
 		in.Tags, in.RoleARN = nil, nil
 		o.FillChanged(&in, "role_arn")
 	}
-	return res.Err(o.AppScaling().RegisterScalableTarget(ctx, &in))
+	return res.Err(conn.AppScaling(o.Region).RegisterScalableTarget(ctx, &in))
 }
 
 func readTarget(o *res.Object) error {
@@ -94,7 +95,7 @@ func readTarget(o *res.Object) error {
 	if o.Take(t); !o.Has("arn") {
 		return nil
 	}
-	out, err := o.AppScaling().ListTagsForResource(o.Ctx, &scaling.ListTagsForResourceInput{ResourceARN: o.Ptr("arn")})
+	out, err := conn.AppScaling(o.Region).ListTagsForResource(o.Ctx, &scaling.ListTagsForResourceInput{ResourceARN: o.Ptr("arn")})
 	if err == nil {
 		o.Take(out)
 	}

@@ -14,6 +14,7 @@ import (
 	classic "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -83,7 +84,7 @@ func capacityOf(instances []types.Instance) (total int32) {
 func balancerChecks(o *res.Object, g types.AutoScalingGroup) (map[string]int, error) {
 	passes := map[string]int{}
 	for _, arn := range g.TargetGroupARNs {
-		out, err := o.ELB().DescribeTargetHealth(o.Ctx, &elb.DescribeTargetHealthInput{TargetGroupArn: &arn})
+		out, err := conn.ELB(o.Region).DescribeTargetHealth(o.Ctx, &elb.DescribeTargetHealthInput{TargetGroupArn: &arn})
 		if err != nil {
 			return nil, err
 		}
@@ -94,7 +95,7 @@ func balancerChecks(o *res.Object, g types.AutoScalingGroup) (map[string]int, er
 		}
 	}
 	for _, name := range g.LoadBalancerNames {
-		out, err := o.ClassicELB().DescribeInstanceHealth(o.Ctx, &classic.DescribeInstanceHealthInput{LoadBalancerName: &name})
+		out, err := conn.ClassicELB(o.Region).DescribeInstanceHealth(o.Ctx, &classic.DescribeInstanceHealthInput{LoadBalancerName: &name})
 		if err != nil {
 			return nil, err
 		}
@@ -109,7 +110,7 @@ func balancerChecks(o *res.Object, g types.AutoScalingGroup) (map[string]int, er
 
 // failedActivity looks at the latest page of activities, which come newest first.
 func failedActivity(o *res.Object, since time.Time) error {
-	out, err := o.AutoScaling().DescribeScalingActivities(o.Ctx, &autoscaling.DescribeScalingActivitiesInput{AutoScalingGroupName: new(o.ID())})
+	out, err := conn.AutoScaling(o.Region).DescribeScalingActivities(o.Ctx, &autoscaling.DescribeScalingActivitiesInput{AutoScalingGroupName: new(o.ID())})
 	if err != nil {
 		return err
 	}
@@ -139,14 +140,14 @@ func startRefresh(o *res.Object) error {
 	busy := res.Codes("InstanceRefreshInProgress")
 	err := o.Retry(0, busy, func() error {
 		_, err := o.CreateAmong("instance refresh "+o.ID(), func() ([]string, error) { return latestRefreshes(o) }, func(ctx context.Context) (string, error) {
-			out, err := o.AutoScaling().StartInstanceRefresh(ctx, &in)
+			out, err := conn.AutoScaling(o.Region).StartInstanceRefresh(ctx, &in)
 			if err != nil {
 				return "", err
 			}
 			return aws.ToString(out.InstanceRefreshId), nil
 		})
 		if busy(err) {
-			failed := res.Err(o.AutoScaling().CancelInstanceRefresh(o.Ctx, &autoscaling.CancelInstanceRefreshInput{AutoScalingGroupName: in.AutoScalingGroupName}))
+			failed := res.Err(conn.AutoScaling(o.Region).CancelInstanceRefresh(o.Ctx, &autoscaling.CancelInstanceRefreshInput{AutoScalingGroupName: in.AutoScalingGroupName}))
 			if failed != nil && !res.Codes("ActiveInstanceRefreshNotFound")(failed) {
 				return failed
 			}
@@ -161,7 +162,7 @@ func startRefresh(o *res.Object) error {
 
 // latestRefreshes is the first page, which has the newest.
 func latestRefreshes(o *res.Object) (ids []string, _ error) {
-	out, err := o.AutoScaling().DescribeInstanceRefreshes(o.Ctx, &autoscaling.DescribeInstanceRefreshesInput{AutoScalingGroupName: new(o.ID())})
+	out, err := conn.AutoScaling(o.Region).DescribeInstanceRefreshes(o.Ctx, &autoscaling.DescribeInstanceRefreshesInput{AutoScalingGroupName: new(o.ID())})
 	if err != nil {
 		return nil, err
 	}
@@ -177,7 +178,7 @@ func setWarmPool(o *res.Object) error {
 	}
 	in := autoscaling.PutWarmPoolInput{AutoScalingGroupName: new(o.ID()), MinSize: new(int32(0))}
 	o.Block("warm_pool").Fill(&in)
-	return res.Err(o.AutoScaling().PutWarmPool(o.Ctx, &in))
+	return res.Err(conn.AutoScaling(o.Region).PutWarmPool(o.Ctx, &in))
 }
 
 // inUse is how a delete is refused while instances are still going.
@@ -194,11 +195,11 @@ func deleteWarmPool(o *res.Object) error {
 		case pool.Status == types.WarmPoolStatusPendingDelete:
 		case !force && !emptied:
 			emptied = true
-			_, err = o.AutoScaling().PutWarmPool(o.Ctx, &autoscaling.PutWarmPoolInput{
+			_, err = conn.AutoScaling(o.Region).PutWarmPool(o.Ctx, &autoscaling.PutWarmPoolInput{
 				AutoScalingGroupName: g.AutoScalingGroupName, MinSize: new(int32(0)), MaxGroupPreparedCapacity: new(int32(0)), PoolState: pool.PoolState,
 			})
 		case force || aws.ToInt32(g.WarmPoolSize) == 0:
-			_, err = o.AutoScaling().DeleteWarmPool(o.Ctx, &autoscaling.DeleteWarmPoolInput{AutoScalingGroupName: g.AutoScalingGroupName, ForceDelete: &force})
+			_, err = conn.AutoScaling(o.Region).DeleteWarmPool(o.Ctx, &autoscaling.DeleteWarmPoolInput{AutoScalingGroupName: g.AutoScalingGroupName, ForceDelete: &force})
 			if inUse(err) || res.Says(err, validationError, "No warm pool found") {
 				err = nil
 			}
@@ -223,7 +224,7 @@ func drain(o *res.Object) error {
 			}
 		}
 		for ids := range slices.Chunk(protected, 50) {
-			_, err := o.AutoScaling().SetInstanceProtection(o.Ctx, &autoscaling.SetInstanceProtectionInput{
+			_, err := conn.AutoScaling(o.Region).SetInstanceProtection(o.Ctx, &autoscaling.SetInstanceProtectionInput{
 				AutoScalingGroupName: g.AutoScalingGroupName, InstanceIds: ids, ProtectedFromScaleIn: new(false),
 			})
 			if err != nil && !res.Says(err, validationError, "not part of", "not in InService") { // it has just gone
@@ -264,6 +265,6 @@ func dismantle(o *res.Object, g types.AutoScalingGroup) error {
 		}
 	}
 	return goneWithGroup(o, o.ID(), o.Retry(0, inUse, func() error {
-		return res.Err(o.AutoScaling().DeleteAutoScalingGroup(o.Ctx, &autoscaling.DeleteAutoScalingGroupInput{AutoScalingGroupName: new(o.ID()), ForceDelete: &force}))
+		return res.Err(conn.AutoScaling(o.Region).DeleteAutoScalingGroup(o.Ctx, &autoscaling.DeleteAutoScalingGroupInput{AutoScalingGroupName: new(o.ID()), ForceDelete: &force}))
 	}))
 }

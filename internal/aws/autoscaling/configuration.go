@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -79,14 +80,14 @@ func launchConfiguration() *res.Type {
 				return err
 			}
 			return createNamed(o, o.Str("name"), func() error { return find(o) }, func(ctx context.Context) error {
-				return res.Err(o.AutoScaling().CreateLaunchConfiguration(ctx, in))
+				return res.Err(conn.AutoScaling(o.Region).CreateLaunchConfiguration(ctx, in))
 			})
 		},
 		Read: readConfiguration,
 		Delete: func(o *res.Object) error {
 			in := autoscaling.DeleteLaunchConfigurationInput{LaunchConfigurationName: new(o.ID())}
 			// A group that has just let go of it may still be counted.
-			err := o.Retry(res.Propagation, res.Codes("ResourceInUse"), func() error { return res.Err(o.AutoScaling().DeleteLaunchConfiguration(o.Ctx, &in)) })
+			err := o.Retry(res.Propagation, res.Codes("ResourceInUse"), func() error { return res.Err(conn.AutoScaling(o.Region).DeleteLaunchConfiguration(o.Ctx, &in)) })
 			return unlessGone(err, func() error { return find(o) })
 		},
 		Unique:      res.UniqueBy("name", func(o *res.Object) (string, error) { return o.Str("name"), find(o) }),
@@ -117,7 +118,7 @@ type configuration = types.LaunchConfiguration
 
 var configurations = res.Batch[configuration]{Size: 50, Fetch: func(o *res.Object, _ string, names []string) (map[string]configuration, error) {
 	found, err := res.Pages(func(token *string) ([]configuration, *string, error) {
-		out, err := o.AutoScaling().DescribeLaunchConfigurations(o.Ctx, &autoscaling.DescribeLaunchConfigurationsInput{LaunchConfigurationNames: names, NextToken: token})
+		out, err := conn.AutoScaling(o.Region).DescribeLaunchConfigurations(o.Ctx, &autoscaling.DescribeLaunchConfigurationsInput{LaunchConfigurationNames: names, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -128,7 +129,7 @@ var configurations = res.Batch[configuration]{Size: 50, Fetch: func(o *res.Objec
 
 // rootDevice is "" for an image that is no longer there.
 func rootDevice(o *res.Object) (string, error) {
-	out, err := o.EC2().DescribeImages(o.Ctx, &ec2.DescribeImagesInput{ImageIds: []string{o.Str("image_id")}})
+	out, err := conn.EC2(o.Region).DescribeImages(o.Ctx, &ec2.DescribeImagesInput{ImageIds: []string{o.Str("image_id")}})
 	if res.Codes("InvalidAMIID.NotFound", "InvalidAMIID.Unavailable")(err) || err == nil && len(out.Images) == 0 {
 		return "", nil
 	}

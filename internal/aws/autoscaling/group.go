@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -54,7 +55,7 @@ func groupUnsent() map[string]string {
 // groups are without their instances, which are most of a reply; the batch's group "instances" has them.
 var groups = res.Batch[types.AutoScalingGroup]{Size: 100, Fetch: func(o *res.Object, with string, names []string) (map[string]types.AutoScalingGroup, error) {
 	found, err := res.Pages(func(token *string) ([]types.AutoScalingGroup, *string, error) {
-		out, err := o.AutoScaling().DescribeAutoScalingGroups(o.Ctx, &autoscaling.DescribeAutoScalingGroupsInput{
+		out, err := conn.AutoScaling(o.Region).DescribeAutoScalingGroups(o.Ctx, &autoscaling.DescribeAutoScalingGroupsInput{
 			AutoScalingGroupNames: names, IncludeInstances: new(with == withInstances), MaxRecords: new(int32(100)), NextToken: token,
 		})
 		if err != nil {
@@ -134,7 +135,7 @@ func createGroup(o *res.Object) error {
 	o.Fill(&in)
 	tidyLaunch(in.LaunchTemplate, in.MixedInstancesPolicy)
 	err := createNamed(o, name, func() error { return res.Err(groups.Get(o, "", name)) }, func(ctx context.Context) error {
-		return res.Err(o.AutoScaling().CreateAutoScalingGroup(ctx, &in))
+		return res.Err(conn.AutoScaling(o.Region).CreateAutoScalingGroup(ctx, &in))
 	})
 	if err == nil {
 		err = o.Retry(res.Propagation, res.IsGone, func() error { return res.Err(findGroup(o, name)) })
@@ -209,7 +210,7 @@ func setSettings(o *res.Object) error {
 
 func update(o *res.Object, in *autoscaling.UpdateAutoScalingGroupInput) error {
 	return spreading(o, func() error {
-		return o.Retry(0, res.Codes("ScalingActivityInProgress"), func() error { return res.Err(o.AutoScaling().UpdateAutoScalingGroup(o.Ctx, in)) })
+		return o.Retry(0, res.Codes("ScalingActivityInProgress"), func() error { return res.Err(conn.AutoScaling(o.Region).UpdateAutoScalingGroup(o.Ctx, in)) })
 	})
 }
 
@@ -229,18 +230,18 @@ func toggle(o *res.Object, field string, on, off func(names []string) error) err
 
 func setProcesses(o *res.Object) error {
 	return toggle(o, "suspended_processes", func(names []string) error {
-		return res.Err(o.AutoScaling().SuspendProcesses(o.Ctx, &autoscaling.SuspendProcessesInput{AutoScalingGroupName: new(o.ID()), ScalingProcesses: names}))
+		return res.Err(conn.AutoScaling(o.Region).SuspendProcesses(o.Ctx, &autoscaling.SuspendProcessesInput{AutoScalingGroupName: new(o.ID()), ScalingProcesses: names}))
 	}, func(names []string) error {
-		return res.Err(o.AutoScaling().ResumeProcesses(o.Ctx, &autoscaling.ResumeProcessesInput{AutoScalingGroupName: new(o.ID()), ScalingProcesses: names}))
+		return res.Err(conn.AutoScaling(o.Region).ResumeProcesses(o.Ctx, &autoscaling.ResumeProcessesInput{AutoScalingGroupName: new(o.ID()), ScalingProcesses: names}))
 	})
 }
 
 func setMetrics(o *res.Object) error {
 	return toggle(o, "enabled_metrics", func(names []string) error {
-		return res.Err(o.AutoScaling().EnableMetricsCollection(o.Ctx, &autoscaling.EnableMetricsCollectionInput{
+		return res.Err(conn.AutoScaling(o.Region).EnableMetricsCollection(o.Ctx, &autoscaling.EnableMetricsCollectionInput{
 			AutoScalingGroupName: new(o.ID()), Metrics: names, Granularity: o.Ptr("metrics_granularity"),
 		}))
 	}, func(names []string) error {
-		return res.Err(o.AutoScaling().DisableMetricsCollection(o.Ctx, &autoscaling.DisableMetricsCollectionInput{AutoScalingGroupName: new(o.ID()), Metrics: names}))
+		return res.Err(conn.AutoScaling(o.Region).DisableMetricsCollection(o.Ctx, &autoscaling.DisableMetricsCollectionInput{AutoScalingGroupName: new(o.ID()), Metrics: names}))
 	})
 }

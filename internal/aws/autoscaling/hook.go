@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -21,7 +22,7 @@ func hookFields() res.Fields {
 }
 
 var hooks = res.Batch[types.LifecycleHook]{Size: 50, Fetch: func(o *res.Object, group string, names []string) (map[string]types.LifecycleHook, error) {
-	out, err := o.AutoScaling().DescribeLifecycleHooks(o.Ctx, &autoscaling.DescribeLifecycleHooksInput{AutoScalingGroupName: &group, LifecycleHookNames: names})
+	out, err := conn.AutoScaling(o.Region).DescribeLifecycleHooks(o.Ctx, &autoscaling.DescribeLifecycleHooksInput{AutoScalingGroupName: &group, LifecycleHookNames: names})
 	if err != nil {
 		return nil, goneWithGroup(o, group, err)
 	}
@@ -39,11 +40,11 @@ func hook() *res.Type {
 			if o.Fill(&in); o.Old.Has("notification_target_arn") {
 				in.NotificationTargetARN = cmp.Or(in.NotificationTargetARN, new("")) // which clears it
 			}
-			return res.Err(o.AutoScaling().PutLifecycleHook(ctx, &in))
+			return res.Err(conn.AutoScaling(o.Region).PutLifecycleHook(ctx, &in))
 		},
 		take: func(o *res.Object, h types.LifecycleHook) { o.Take(h) },
 		remove: func(o *res.Object) error {
-			return res.Err(o.AutoScaling().DeleteLifecycleHook(o.Ctx, &autoscaling.DeleteLifecycleHookInput{AutoScalingGroupName: o.Ptr(groupField), LifecycleHookName: new(o.ID())}))
+			return res.Err(conn.AutoScaling(o.Region).DeleteLifecycleHook(o.Ctx, &autoscaling.DeleteLifecycleHookInput{AutoScalingGroupName: o.Ptr(groupField), LifecycleHookName: new(o.ID())}))
 		},
 	}.declare(res.Type{
 		Name: "aws_autoscaling_lifecycle_hook", Summary: "A lifecycle hook of an Auto Scaling group.", ImportID: "web/drain", Fields: fields,

@@ -10,12 +10,13 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/zclconf/go-cty/cty"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
 var policies = res.Batch[types.ScalingPolicy]{Size: 50, Fetch: func(o *res.Object, group string, names []string) (map[string]types.ScalingPolicy, error) {
 	found, err := res.Pages(func(token *string) ([]types.ScalingPolicy, *string, error) {
-		out, err := o.AutoScaling().DescribePolicies(o.Ctx, &autoscaling.DescribePoliciesInput{AutoScalingGroupName: &group, PolicyNames: names, NextToken: token})
+		out, err := conn.AutoScaling(o.Region).DescribePolicies(o.Ctx, &autoscaling.DescribePoliciesInput{AutoScalingGroupName: &group, PolicyNames: names, NextToken: token})
 		if err != nil {
 			return nil, nil, goneWithGroup(o, group, err)
 		}
@@ -30,7 +31,7 @@ func policy() *res.Type {
 	return part[types.ScalingPolicy]{
 		nameField: "name", batch: &policies, put: putPolicy, take: takePolicy,
 		remove: func(o *res.Object) error {
-			return res.Err(o.AutoScaling().DeletePolicy(o.Ctx, &autoscaling.DeletePolicyInput{AutoScalingGroupName: o.Ptr(groupField), PolicyName: new(o.ID())}))
+			return res.Err(conn.AutoScaling(o.Region).DeletePolicy(o.Ctx, &autoscaling.DeletePolicyInput{AutoScalingGroupName: o.Ptr(groupField), PolicyName: new(o.ID())}))
 		},
 	}.declare(res.Type{
 		Name: "aws_autoscaling_policy", Summary: "A scaling policy of an Auto Scaling group.", ImportID: "web/cpu",
@@ -78,7 +79,7 @@ func putPolicy(ctx context.Context, o *res.Object) error {
 	if kind == predictive {
 		in.AdjustmentType = nil
 	}
-	return res.Err(o.AutoScaling().PutScalingPolicy(ctx, &in))
+	return res.Err(conn.AutoScaling(o.Region).PutScalingPolicy(ctx, &in))
 }
 
 // takePolicy keeps what putPolicy left out.

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/ec2"
 	"plumb/internal/aws/res"
 )
@@ -16,7 +17,7 @@ type action = types.ScheduledUpdateGroupAction
 
 var schedules = res.Batch[action]{Size: 50, Fetch: func(o *res.Object, group string, names []string) (map[string]action, error) {
 	found, err := res.Pages(func(token *string) ([]action, *string, error) {
-		out, err := o.AutoScaling().DescribeScheduledActions(o.Ctx, &autoscaling.DescribeScheduledActionsInput{
+		out, err := conn.AutoScaling(o.Region).DescribeScheduledActions(o.Ctx, &autoscaling.DescribeScheduledActionsInput{
 			AutoScalingGroupName: &group, ScheduledActionNames: names, NextToken: token,
 		})
 		if err != nil {
@@ -37,7 +38,7 @@ func schedule() *res.Type {
 	return part[action]{
 		nameField: "scheduled_action_name", batch: &schedules, put: putSchedule, take: takeSchedule,
 		remove: func(o *res.Object) error {
-			return res.Err(o.AutoScaling().DeleteScheduledAction(o.Ctx, &autoscaling.DeleteScheduledActionInput{AutoScalingGroupName: o.Ptr(groupField), ScheduledActionName: new(o.ID())}))
+			return res.Err(conn.AutoScaling(o.Region).DeleteScheduledAction(o.Ctx, &autoscaling.DeleteScheduledActionInput{AutoScalingGroupName: o.Ptr(groupField), ScheduledActionName: new(o.ID())}))
 		},
 	}.declare(res.Type{
 		Name: "aws_autoscaling_schedule", Summary: "A scheduled change of an Auto Scaling group's size.", ImportID: "web/nightly",
@@ -75,7 +76,7 @@ func putSchedule(ctx context.Context, o *res.Object) error {
 			*member = new(o.Int(name))
 		}
 	}
-	return res.Err(o.AutoScaling().PutScheduledUpdateGroupAction(ctx, &in))
+	return res.Err(conn.AutoScaling(o.Region).PutScheduledUpdateGroupAction(ctx, &in))
 }
 
 func takeSchedule(o *res.Object, a action) {

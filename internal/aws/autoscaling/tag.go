@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -59,17 +60,17 @@ func setTags(o *res.Object) error {
 }
 
 func putTags(o *res.Object, group string, blocks []res.Values) error {
-	return res.Err(o.AutoScaling().CreateOrUpdateTags(o.Ctx, &autoscaling.CreateOrUpdateTagsInput{Tags: tagsFor(group, blocks)}))
+	return res.Err(conn.AutoScaling(o.Region).CreateOrUpdateTags(o.Ctx, &autoscaling.CreateOrUpdateTagsInput{Tags: tagsFor(group, blocks)}))
 }
 
 func deleteTags(o *res.Object, group string, blocks []res.Values) error {
-	return res.Err(o.AutoScaling().DeleteTags(o.Ctx, &autoscaling.DeleteTagsInput{Tags: tagsFor(group, blocks)}))
+	return res.Err(conn.AutoScaling(o.Region).DeleteTags(o.Ctx, &autoscaling.DeleteTagsInput{Tags: tagsFor(group, blocks)}))
 }
 
 // groupTags are by group. One with no tags reads as gone.
 var groupTags = res.Batch[[]types.TagDescription]{Size: 100, Fetch: func(o *res.Object, _ string, names []string) (map[string][]types.TagDescription, error) {
 	found, err := res.Pages(func(token *string) ([]types.TagDescription, *string, error) {
-		out, err := o.AutoScaling().DescribeTags(o.Ctx, &autoscaling.DescribeTagsInput{
+		out, err := conn.AutoScaling(o.Region).DescribeTags(o.Ctx, &autoscaling.DescribeTagsInput{
 			Filters: []types.Filter{{Name: new(taggedType), Values: names}}, MaxRecords: new(int32(100)), NextToken: token,
 		})
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -34,11 +35,11 @@ func itself(s string) string { return s }
 
 func classicLink(o *res.Object, group string) link[string] {
 	return link[string]{o, group, itself, func(names []string) error {
-		return res.Err(o.AutoScaling().AttachLoadBalancers(o.Ctx, &autoscaling.AttachLoadBalancersInput{AutoScalingGroupName: &group, LoadBalancerNames: names}))
+		return res.Err(conn.AutoScaling(o.Region).AttachLoadBalancers(o.Ctx, &autoscaling.AttachLoadBalancersInput{AutoScalingGroupName: &group, LoadBalancerNames: names}))
 	}, func(names []string) error {
-		return res.Err(o.AutoScaling().DetachLoadBalancers(o.Ctx, &autoscaling.DetachLoadBalancersInput{AutoScalingGroupName: &group, LoadBalancerNames: names}))
+		return res.Err(conn.AutoScaling(o.Region).DetachLoadBalancers(o.Ctx, &autoscaling.DetachLoadBalancersInput{AutoScalingGroupName: &group, LoadBalancerNames: names}))
 	}, func(token *string) (states [][2]*string, _ *string, _ error) {
-		out, err := o.AutoScaling().DescribeLoadBalancers(o.Ctx, &autoscaling.DescribeLoadBalancersInput{AutoScalingGroupName: &group, NextToken: token})
+		out, err := conn.AutoScaling(o.Region).DescribeLoadBalancers(o.Ctx, &autoscaling.DescribeLoadBalancersInput{AutoScalingGroupName: &group, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -50,7 +51,7 @@ func classicLink(o *res.Object, group string) link[string] {
 }
 
 func targetGroupLink(o *res.Object, group string) link[string] {
-	client := o.AutoScaling()
+	client := conn.AutoScaling(o.Region)
 	return link[string]{o, group, itself, func(arns []string) error {
 		return res.Err(client.AttachLoadBalancerTargetGroups(o.Ctx, &autoscaling.AttachLoadBalancerTargetGroupsInput{AutoScalingGroupName: &group, TargetGroupARNs: arns}))
 	}, func(arns []string) error {
@@ -71,11 +72,11 @@ type source = types.TrafficSourceIdentifier
 
 func trafficSourceLink(o *res.Object, group string) link[source] {
 	return link[source]{o, group, func(s source) string { return aws.ToString(s.Identifier) }, func(list []source) error {
-		return res.Err(o.AutoScaling().AttachTrafficSources(o.Ctx, &autoscaling.AttachTrafficSourcesInput{AutoScalingGroupName: &group, TrafficSources: list}))
+		return res.Err(conn.AutoScaling(o.Region).AttachTrafficSources(o.Ctx, &autoscaling.AttachTrafficSourcesInput{AutoScalingGroupName: &group, TrafficSources: list}))
 	}, func(list []source) error {
-		return res.Err(o.AutoScaling().DetachTrafficSources(o.Ctx, &autoscaling.DetachTrafficSourcesInput{AutoScalingGroupName: &group, TrafficSources: list}))
+		return res.Err(conn.AutoScaling(o.Region).DetachTrafficSources(o.Ctx, &autoscaling.DetachTrafficSourcesInput{AutoScalingGroupName: &group, TrafficSources: list}))
 	}, func(token *string) (states [][2]*string, _ *string, _ error) {
-		out, err := o.AutoScaling().DescribeTrafficSources(o.Ctx, &autoscaling.DescribeTrafficSourcesInput{AutoScalingGroupName: &group, NextToken: token})
+		out, err := conn.AutoScaling(o.Region).DescribeTrafficSources(o.Ctx, &autoscaling.DescribeTrafficSourcesInput{AutoScalingGroupName: &group, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}

@@ -11,6 +11,7 @@ import (
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -76,19 +77,19 @@ func balancer() *res.Type {
 		Timeouts: res.Timeouts{Create: 5 * time.Minute, Update: 5 * time.Minute},
 		Tags: &res.Tagging{
 			Add: func(o *res.Object, tags map[string]string) error {
-				return res.Err(o.ClassicELB().AddTags(o.Ctx, &elb.AddTagsInput{LoadBalancerNames: []string{o.ID()}, Tags: res.Pairs[types.Tag](tags)}))
+				return res.Err(conn.ClassicELB(o.Region).AddTags(o.Ctx, &elb.AddTagsInput{LoadBalancerNames: []string{o.ID()}, Tags: res.Pairs[types.Tag](tags)}))
 			},
 			Remove: func(o *res.Object, keys []string) error {
 				in := elb.RemoveTagsInput{LoadBalancerNames: []string{o.ID()}}
 				for _, key := range keys {
 					in.Tags = append(in.Tags, types.TagKeyOnly{Key: &key})
 				}
-				return res.Err(o.ClassicELB().RemoveTags(o.Ctx, &in))
+				return res.Err(conn.ClassicELB(o.Region).RemoveTags(o.Ctx, &in))
 			},
 		},
 		Validate: validate, Plan: plan, Create: create, Read: read, Update: update,
 		Delete: func(o *res.Object) error {
-			return res.Err(o.ClassicELB().DeleteLoadBalancer(o.Ctx, &elb.DeleteLoadBalancerInput{LoadBalancerName: o.Ptr("id")}))
+			return res.Err(conn.ClassicELB(o.Region).DeleteLoadBalancer(o.Ctx, &elb.DeleteLoadBalancerInput{LoadBalancerName: o.Ptr("id")}))
 		},
 		Permissions: permissions,
 	}
@@ -138,7 +139,7 @@ func create(o *res.Object) error {
 		in.Scheme = aws.String("internal")
 	}
 	err := o.CreateOnce(func() (string, error) { return findName(o) }, func(ctx context.Context) (string, error) {
-		return o.Str("name"), awaitCertificates(o, func() error { return res.Err(o.ClassicELB().CreateLoadBalancer(ctx, &in)) })
+		return o.Str("name"), awaitCertificates(o, func() error { return res.Err(conn.ClassicELB(o.Region).CreateLoadBalancer(ctx, &in)) })
 	})
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/ec2"
 	"plumb/internal/aws/res"
 )
@@ -34,7 +35,7 @@ func complete[V any](names []string, items []V, name func(V) *string) (map[strin
 
 func fetchBalancers(o *res.Object, _ string, names []string) (map[string]types.LoadBalancerDescription, error) {
 	found, err := res.Pages(func(marker *string) ([]types.LoadBalancerDescription, *string, error) {
-		out, err := o.ClassicELB().DescribeLoadBalancers(o.Ctx, &elb.DescribeLoadBalancersInput{LoadBalancerNames: names, Marker: marker})
+		out, err := conn.ClassicELB(o.Region).DescribeLoadBalancers(o.Ctx, &elb.DescribeLoadBalancersInput{LoadBalancerNames: names, Marker: marker})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -47,7 +48,7 @@ func fetchBalancers(o *res.Object, _ string, names []string) (map[string]types.L
 }
 
 func fetchTags(o *res.Object, _ string, names []string) (map[string]types.TagDescription, error) {
-	out, err := o.ClassicELB().DescribeTags(o.Ctx, &elb.DescribeTagsInput{LoadBalancerNames: names})
+	out, err := conn.ClassicELB(o.Region).DescribeTags(o.Ctx, &elb.DescribeTagsInput{LoadBalancerNames: names})
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +103,7 @@ func readSourceGroup(o *res.Object, lb types.LoadBalancerDescription) error {
 }
 
 func readAttributes(o *res.Object) error {
-	out, err := o.ClassicELB().DescribeLoadBalancerAttributes(o.Ctx, &elb.DescribeLoadBalancerAttributesInput{LoadBalancerName: o.Ptr("id")})
+	out, err := conn.ClassicELB(o.Region).DescribeLoadBalancerAttributes(o.Ctx, &elb.DescribeLoadBalancerAttributesInput{LoadBalancerName: o.Ptr("id")})
 	if err != nil {
 		return res.GoneIf(err, noBalancer)
 	}

@@ -5,6 +5,7 @@ import (
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -24,7 +25,7 @@ func setListeners(o *res.Object) error {
 		drop.LoadBalancerPorts = append(drop.LoadBalancerPorts, block.Int("lb_port"))
 	}
 	if len(removed) > 0 {
-		if _, err := o.ClassicELB().DeleteLoadBalancerListeners(o.Ctx, &drop); err != nil {
+		if _, err := conn.ClassicELB(o.Region).DeleteLoadBalancerListeners(o.Ctx, &drop); err != nil {
 			return err
 		}
 	}
@@ -37,7 +38,7 @@ func setListeners(o *res.Object) error {
 	}
 	// A listener that was just deleted may hold its port for a moment.
 	return o.Retry(0, res.Codes("CertificateNotFound", "DuplicateListener"), func() error {
-		return res.Err(o.ClassicELB().CreateLoadBalancerListeners(o.Ctx, &add))
+		return res.Err(conn.ClassicELB(o.Region).CreateLoadBalancerListeners(o.Ctx, &add))
 	})
 }
 
@@ -47,7 +48,7 @@ func setAttributes(o *res.Object) error {
 	}
 	o.Fill(&all)
 	send := func(a types.LoadBalancerAttributes) error {
-		return res.Err(o.ClassicELB().ModifyLoadBalancerAttributes(o.Ctx, &elb.ModifyLoadBalancerAttributesInput{LoadBalancerName: o.Ptr("id"), LoadBalancerAttributes: &a}))
+		return res.Err(conn.ClassicELB(o.Region).ModifyLoadBalancerAttributes(o.Ctx, &elb.ModifyLoadBalancerAttributesInput{LoadBalancerName: o.Ptr("id"), LoadBalancerAttributes: &a}))
 	}
 	// ELB may keep its old timeout while draining is off, so a new one is first sent with draining on.
 	if timeout := all.ConnectionDraining.Timeout; !all.ConnectionDraining.Enabled && o.Changed("connection_draining_timeout") && (!o.New() || aws.ToInt32(timeout) != 300) {
@@ -63,11 +64,11 @@ func setHealthCheck(o *res.Object) error {
 	if o.Fill(&in, "health_check"); in.HealthCheck == nil {
 		return nil
 	}
-	return res.Err(o.ClassicELB().ConfigureHealthCheck(o.Ctx, &in))
+	return res.Err(conn.ClassicELB(o.Region).ConfigureHealthCheck(o.Ctx, &in))
 }
 
 func setGroups(o *res.Object) error {
-	return res.Err(o.ClassicELB().ApplySecurityGroupsToLoadBalancer(o.Ctx, &elb.ApplySecurityGroupsToLoadBalancerInput{
+	return res.Err(conn.ClassicELB(o.Region).ApplySecurityGroupsToLoadBalancer(o.Ctx, &elb.ApplySecurityGroupsToLoadBalancerInput{
 		LoadBalancerName: o.Ptr("id"), SecurityGroups: o.Strings("security_groups"),
 	}))
 }
@@ -87,13 +88,13 @@ func setZones(o *res.Object) error {
 	}
 	added, removed := o.DiffStrings("availability_zones")
 	err := unlessEmpty(added, func() error {
-		return res.Err(o.ClassicELB().EnableAvailabilityZonesForLoadBalancer(o.Ctx, &elb.EnableAvailabilityZonesForLoadBalancerInput{LoadBalancerName: o.Ptr("id"), AvailabilityZones: added}))
+		return res.Err(conn.ClassicELB(o.Region).EnableAvailabilityZonesForLoadBalancer(o.Ctx, &elb.EnableAvailabilityZonesForLoadBalancerInput{LoadBalancerName: o.Ptr("id"), AvailabilityZones: added}))
 	})
 	if err != nil {
 		return err
 	}
 	return unlessEmpty(removed, func() error {
-		return res.Err(o.ClassicELB().DisableAvailabilityZonesForLoadBalancer(o.Ctx, &elb.DisableAvailabilityZonesForLoadBalancerInput{LoadBalancerName: o.Ptr("id"), AvailabilityZones: removed}))
+		return res.Err(conn.ClassicELB(o.Region).DisableAvailabilityZonesForLoadBalancer(o.Ctx, &elb.DisableAvailabilityZonesForLoadBalancerInput{LoadBalancerName: o.Ptr("id"), AvailabilityZones: removed}))
 	})
 }
 
@@ -104,7 +105,7 @@ func setSubnets(o *res.Object) error {
 	}
 	added, removed := o.DiffStrings("subnets")
 	err := unlessEmpty(removed, func() error {
-		return res.Err(o.ClassicELB().DetachLoadBalancerFromSubnets(o.Ctx, &elb.DetachLoadBalancerFromSubnetsInput{LoadBalancerName: o.Ptr("id"), Subnets: removed}))
+		return res.Err(conn.ClassicELB(o.Region).DetachLoadBalancerFromSubnets(o.Ctx, &elb.DetachLoadBalancerFromSubnetsInput{LoadBalancerName: o.Ptr("id"), Subnets: removed}))
 	})
 	if err != nil {
 		return err
@@ -114,7 +115,7 @@ func setSubnets(o *res.Object) error {
 	}
 	return unlessEmpty(added, func() error {
 		return o.Retry(0, leaving, func() error {
-			return res.Err(o.ClassicELB().AttachLoadBalancerToSubnets(o.Ctx, &elb.AttachLoadBalancerToSubnetsInput{LoadBalancerName: o.Ptr("id"), Subnets: added}))
+			return res.Err(conn.ClassicELB(o.Region).AttachLoadBalancerToSubnets(o.Ctx, &elb.AttachLoadBalancerToSubnetsInput{LoadBalancerName: o.Ptr("id"), Subnets: added}))
 		})
 	})
 }
@@ -131,12 +132,12 @@ func instances(ids []string) []types.Instance {
 func setInstances(o *res.Object) error {
 	added, removed := o.DiffStrings("instances")
 	err := unlessEmpty(added, func() error {
-		return res.Err(o.ClassicELB().RegisterInstancesWithLoadBalancer(o.Ctx, &elb.RegisterInstancesWithLoadBalancerInput{LoadBalancerName: o.Ptr("id"), Instances: instances(added)}))
+		return res.Err(conn.ClassicELB(o.Region).RegisterInstancesWithLoadBalancer(o.Ctx, &elb.RegisterInstancesWithLoadBalancerInput{LoadBalancerName: o.Ptr("id"), Instances: instances(added)}))
 	})
 	if err != nil {
 		return err
 	}
 	return unlessEmpty(removed, func() error {
-		return res.Err(o.ClassicELB().DeregisterInstancesFromLoadBalancer(o.Ctx, &elb.DeregisterInstancesFromLoadBalancerInput{LoadBalancerName: o.Ptr("id"), Instances: instances(removed)}))
+		return res.Err(conn.ClassicELB(o.Region).DeregisterInstancesFromLoadBalancer(o.Ctx, &elb.DeregisterInstancesFromLoadBalancerInput{LoadBalancerName: o.Ptr("id"), Instances: instances(removed)}))
 	})
 }

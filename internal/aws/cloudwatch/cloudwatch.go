@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatch"
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatch/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -24,10 +25,10 @@ func metricAlarm() *res.Type {
 		ImportID: "my-alarm", Identity: res.IdentifiedBy("alarm_name"), Fields: alarmFields(),
 		Tags: &res.Tagging{
 			Add: func(o *res.Object, tags map[string]string) error {
-				return res.Err(o.CloudWatch().TagResource(o.Ctx, &cloudwatch.TagResourceInput{ResourceARN: o.Ptr("arn"), Tags: res.Pairs[types.Tag](tags)}))
+				return res.Err(conn.CloudWatch(o.Region).TagResource(o.Ctx, &cloudwatch.TagResourceInput{ResourceARN: o.Ptr("arn"), Tags: res.Pairs[types.Tag](tags)}))
 			},
 			Remove: func(o *res.Object, keys []string) error {
-				return res.Err(o.CloudWatch().UntagResource(o.Ctx, &cloudwatch.UntagResourceInput{ResourceARN: o.Ptr("arn"), TagKeys: keys}))
+				return res.Err(conn.CloudWatch(o.Region).UntagResource(o.Ctx, &cloudwatch.UntagResourceInput{ResourceARN: o.Ptr("arn"), TagKeys: keys}))
 			},
 		},
 		Validate: validateAlarm,
@@ -39,7 +40,7 @@ func metricAlarm() *res.Type {
 		Read:   readAlarm,
 		Update: func(o *res.Object) error { return putAlarm(o.Ctx, o) },
 		Delete: func(o *res.Object) error {
-			return res.GoneIf(res.Err(o.CloudWatch().DeleteAlarms(o.Ctx, &cloudwatch.DeleteAlarmsInput{AlarmNames: []string{o.ID()}})), "ResourceNotFound")
+			return res.GoneIf(res.Err(conn.CloudWatch(o.Region).DeleteAlarms(o.Ctx, &cloudwatch.DeleteAlarmsInput{AlarmNames: []string{o.ID()}})), "ResourceNotFound")
 		},
 		Unique: res.UniqueBy("alarm_name", findAlarm),
 		Permissions: []string{
@@ -132,12 +133,12 @@ func putAlarm(ctx context.Context, o *res.Object) error {
 	} else if in.Threshold == nil && in.ThresholdMetricId == nil {
 		in.Threshold = new(0.0)
 	}
-	return res.Err(o.CloudWatch().PutMetricAlarm(ctx, &in))
+	return res.Err(conn.CloudWatch(o.Region).PutMetricAlarm(ctx, &in))
 }
 
 var alarms = res.Batch[types.MetricAlarm]{Size: 100, Fetch: func(o *res.Object, _ string, names []string) (map[string]types.MetricAlarm, error) {
 	all, err := res.Pages(func(token *string) ([]types.MetricAlarm, *string, error) {
-		out, err := o.CloudWatch().DescribeAlarms(o.Ctx, &cloudwatch.DescribeAlarmsInput{AlarmNames: names, MaxRecords: new(int32(100)), NextToken: token})
+		out, err := conn.CloudWatch(o.Region).DescribeAlarms(o.Ctx, &cloudwatch.DescribeAlarmsInput{AlarmNames: names, MaxRecords: new(int32(100)), NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -160,7 +161,7 @@ func readAlarm(o *res.Object) error {
 	if promQL, ok := a.EvaluationCriteria.(*types.EvaluationCriteriaMemberPromQLCriteria); ok {
 		o.Set(criteria, map[string]any{"promql_criteria": promQL.Value})
 	}
-	out, err := o.CloudWatch().ListTagsForResource(o.Ctx, &cloudwatch.ListTagsForResourceInput{ResourceARN: a.AlarmArn})
+	out, err := conn.CloudWatch(o.Region).ListTagsForResource(o.Ctx, &cloudwatch.ListTagsForResourceInput{ResourceARN: a.AlarmArn})
 	if err == nil {
 		o.Take(out)
 	}

@@ -80,7 +80,7 @@ func TestRetries(t *testing.T) {
 			if c.careful {
 				ctx = NoBlindRetry(ctx)
 			}
-			_, err := r.ECS().ListClusters(ctx, nil)
+			_, err := ECS(r).ListClusters(ctx, nil)
 			got := "ok"
 			if Unsure(err) {
 				got = "unsure"
@@ -101,7 +101,7 @@ func TestEndlessThrottlingIsAnError(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), timeout)
 			defer cancel()
 			start := time.Now()
-			_, err := r.ECS().ListClusters(ctx, nil)
+			_, err := ECS(r).ListClusters(ctx, nil)
 			if !Is(err, "ThrottlingException") || Unsure(err) || time.Since(start) > min(timeout, patience+time.Minute) {
 				t.Errorf("after %s: %v", time.Since(start), err)
 			}
@@ -146,7 +146,7 @@ func TestPacing(t *testing.T) {
 				var group sync.WaitGroup
 				for range c.calls {
 					group.Go(func() {
-						if _, err := r.ELB().DescribeLoadBalancers(t.Context(), nil); err != nil {
+						if _, err := ELB(r).DescribeLoadBalancers(t.Context(), nil); err != nil {
 							t.Error(err)
 						}
 					})

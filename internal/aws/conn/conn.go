@@ -135,7 +135,7 @@ func (a *Account) identify(ctx context.Context, b body) {
 		}
 		return
 	}
-	out, err := a.In(a.DefaultRegion).STS().GetCallerIdentity(ctx, nil)
+	out, err := STS(a.In(a.DefaultRegion)).GetCallerIdentity(ctx, nil)
 	if err != nil {
 		*b.diags = append(*b.diags, provider.Errorf("Cannot sign in to AWS",
 			"%s.\n\nCredentials come from the provider block, the environment, the shared files or instance metadata. To try a configuration without an account, use -sandbox.", err)...)
@@ -165,7 +165,7 @@ func (a *Account) In(region string) *Region {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.regions[region] == nil {
-		a.regions[region] = &Region{Account: a, Name: region}
+		a.regions[region] = newRegion(a, region)
 	}
 	return a.regions[region]
 }

@@ -137,9 +137,9 @@ func TestEndpoints(t *testing.T) {
 	general, own, block := serve(t), serve(t), serve(t)
 	isolate(t, "AWS_ENDPOINT_URL="+general.URL, "AWS_ENDPOINT_URL_ECS="+own.URL, "AWS_ENDPOINT_URL_CLOUDWATCH_LOGS="+own.URL)
 	r := open(t, fmt.Sprintf("endpoints {\ncloudwatchlog=%q\nelasticloadbalancingv2=%[1]q\n}", block.URL), Options{}).In("eu-west-1")
-	_, _ = r.ECS().ListClusters(t.Context(), nil)
-	_, _ = r.Logs().DescribeLogGroups(t.Context(), nil)
-	_, _ = r.ELB().DescribeLoadBalancers(t.Context(), nil)
+	_, _ = ECS(r).ListClusters(t.Context(), nil)
+	_, _ = Logs(r).DescribeLogGroups(t.Context(), nil)
+	_, _ = ELB(r).DescribeLoadBalancers(t.Context(), nil)
 	for f, want := range map[*fake]string{
 		general: "GetCallerIdentity test us-east-1",
 		own:     "ListClusters test eu-west-1",
@@ -192,7 +192,7 @@ func TestSandboxUsesNothingElse(t *testing.T) {
 		https_proxy = %q
 		assume_role { role_arn = %q }
 		endpoints { ecs = %[1]q }`, decoy.URL, role+"a"), Options{Sandbox: sandbox})
-	if _, err := a.In("").ECS().ListClusters(t.Context(), nil); err != nil {
+	if _, err := ECS(a.In("")).ListClusters(t.Context(), nil); err != nil {
 		t.Fatal(err)
 	}
 	if got := sandbox.calls(); got != "GetCallerIdentity sandbox eu-west-1; ListClusters sandbox eu-west-1" || decoy.calls() != "" {

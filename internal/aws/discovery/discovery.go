@@ -33,7 +33,7 @@ func httpNamespace() *res.Type {
 		Create: createNamespace(kind, func(o *res.Object, token *string) (*string, error) {
 			in := sd.CreateHttpNamespaceInput{CreatorRequestId: token}
 			o.Fill(&in)
-			return operationOf(o.Discovery().CreateHttpNamespace(o.Ctx, &in))
+			return operationOf(conn.Discovery(o.Region).CreateHttpNamespace(o.Ctx, &in))
 		}),
 		Read: readNamespace(kind), Delete: deleteNamespace, Tags: tagging(),
 		Unique:      res.UniqueBy("name", findNamespace(kind)),
@@ -57,16 +57,16 @@ func tagPermissions() []string {
 func tagging() *res.Tagging {
 	return &res.Tagging{
 		Add: func(o *res.Object, tags map[string]string) error {
-			return res.Err(o.Discovery().TagResource(o.Ctx, &sd.TagResourceInput{ResourceARN: o.Ptr("arn"), Tags: res.Pairs[types.Tag](tags)}))
+			return res.Err(conn.Discovery(o.Region).TagResource(o.Ctx, &sd.TagResourceInput{ResourceARN: o.Ptr("arn"), Tags: res.Pairs[types.Tag](tags)}))
 		},
 		Remove: func(o *res.Object, keys []string) error {
-			return res.Err(o.Discovery().UntagResource(o.Ctx, &sd.UntagResourceInput{ResourceARN: o.Ptr("arn"), TagKeys: keys}))
+			return res.Err(conn.Discovery(o.Region).UntagResource(o.Ctx, &sd.UntagResourceInput{ResourceARN: o.Ptr("arn"), TagKeys: keys}))
 		},
 	}
 }
 
 func readTags(o *res.Object) error {
-	tags, err := o.Discovery().ListTagsForResource(o.Ctx, &sd.ListTagsForResourceInput{ResourceARN: o.Ptr("arn")})
+	tags, err := conn.Discovery(o.Region).ListTagsForResource(o.Ctx, &sd.ListTagsForResourceInput{ResourceARN: o.Ptr("arn")})
 	if err != nil {
 		return res.GoneIf(err, "ResourceNotFoundException")
 	}
@@ -77,16 +77,21 @@ func readTags(o *res.Object) error {
 func findNamespace(kind types.NamespaceType) func(*res.Object) (string, error) {
 	return func(o *res.Object) (string, error) {
 		in := sd.ListNamespacesInput{Filters: []types.NamespaceFilter{{Name: types.NamespaceFilterNameName, Values: []string{o.Str("name")}}}}
-		for pages := sd.NewListNamespacesPaginator(o.Discovery(), &in); pages.HasMorePages(); {
-			page, err := pages.NextPage(o.Ctx)
+		namespaces, err := res.Pages(func(token *string) ([]types.NamespaceSummary, *string, error) {
+			in.NextToken = token
+			out, err := conn.Discovery(o.Region).ListNamespaces(o.Ctx, &in)
 			if err != nil {
-				return "", err
+				return nil, nil, err
 			}
-			for _, n := range page.Namespaces {
-				shared := n.ResourceOwner != nil && *n.ResourceOwner != o.Account.ID
-				if aws.ToString(n.Name) == o.Str("name") && n.Type == kind && !shared {
-					return aws.ToString(n.Id), nil
-				}
+			return out.Namespaces, out.NextToken, nil
+		})
+		if err != nil {
+			return "", err
+		}
+		for _, n := range namespaces {
+			shared := n.ResourceOwner != nil && *n.ResourceOwner != o.Account.ID
+			if aws.ToString(n.Name) == o.Str("name") && n.Type == kind && !shared {
+				return aws.ToString(n.Id), nil
 			}
 		}
 		return "", res.ErrGone
@@ -95,7 +100,7 @@ func findNamespace(kind types.NamespaceType) func(*res.Object) (string, error) {
 
 func readNamespace(kind types.NamespaceType) func(*res.Object) error {
 	return func(o *res.Object) error {
-		out, err := o.Discovery().GetNamespace(o.Ctx, &sd.GetNamespaceInput{Id: o.Ptr("id")})
+		out, err := conn.Discovery(o.Region).GetNamespace(o.Ctx, &sd.GetNamespaceInput{Id: o.Ptr("id")})
 		if err != nil {
 			return res.GoneIf(err, "NamespaceNotFound")
 		}
@@ -160,7 +165,7 @@ func createNamespace(kind types.NamespaceType, start func(o *res.Object, token *
 func await(o *res.Object, id *string) (op types.Operation, err error) {
 	err = o.Wait("Cloud Map's operation "+aws.ToString(id), func() (bool, error) {
 		err := o.Retry(res.Propagation, res.Codes("OperationNotFound"), func() error {
-			out, err := o.Discovery().GetOperation(o.Ctx, &sd.GetOperationInput{OperationId: id})
+			out, err := conn.Discovery(o.Region).GetOperation(o.Ctx, &sd.GetOperationInput{OperationId: id})
 			if err == nil {
 				op = *out.Operation
 			}
@@ -177,7 +182,7 @@ func await(o *res.Object, id *string) (op types.Operation, err error) {
 func deleteNamespace(o *res.Object) error {
 	// The services of Service Connect outlast their ECS services for a while.
 	return o.Retry(res.Propagation, res.Codes("ResourceInUse", "DuplicateRequest"), func() error {
-		out, err := o.Discovery().DeleteNamespace(o.Ctx, &sd.DeleteNamespaceInput{Id: o.Ptr("id")})
+		out, err := conn.Discovery(o.Region).DeleteNamespace(o.Ctx, &sd.DeleteNamespaceInput{Id: o.Ptr("id")})
 		if err != nil {
 			return res.GoneIf(err, "NamespaceNotFound")
 		}

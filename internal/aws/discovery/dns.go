@@ -6,6 +6,7 @@ import (
 	sd "github.com/aws/aws-sdk-go-v2/service/servicediscovery"
 	"github.com/aws/aws-sdk-go-v2/service/servicediscovery/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -36,11 +37,11 @@ func privateNamespace() *res.Type {
 		Create: createNamespace(kind, func(o *res.Object, token *string) (*string, error) {
 			in := sd.CreatePrivateDnsNamespaceInput{CreatorRequestId: token}
 			o.Fill(&in)
-			return operationOf(o.Discovery().CreatePrivateDnsNamespace(o.Ctx, &in))
+			return operationOf(conn.Discovery(o.Region).CreatePrivateDnsNamespace(o.Ctx, &in))
 		}),
 		Read: readNamespace(kind),
 		Update: updater(func(o *res.Object) (*string, error) {
-			return operationOf(o.Discovery().UpdatePrivateDnsNamespace(o.Ctx, &sd.UpdatePrivateDnsNamespaceInput{
+			return operationOf(conn.Discovery(o.Region).UpdatePrivateDnsNamespace(o.Ctx, &sd.UpdatePrivateDnsNamespaceInput{
 				Id: o.Ptr("id"), Namespace: &types.PrivateDnsNamespaceChange{Description: new(o.Str("description"))},
 			}))
 		}),
@@ -67,11 +68,11 @@ func publicNamespace() *res.Type {
 		Create: createNamespace(kind, func(o *res.Object, token *string) (*string, error) {
 			in := sd.CreatePublicDnsNamespaceInput{CreatorRequestId: token}
 			o.Fill(&in)
-			return operationOf(o.Discovery().CreatePublicDnsNamespace(o.Ctx, &in))
+			return operationOf(conn.Discovery(o.Region).CreatePublicDnsNamespace(o.Ctx, &in))
 		}),
 		Read: readNamespace(kind),
 		Update: updater(func(o *res.Object) (*string, error) {
-			return operationOf(o.Discovery().UpdatePublicDnsNamespace(o.Ctx, &sd.UpdatePublicDnsNamespaceInput{
+			return operationOf(conn.Discovery(o.Region).UpdatePublicDnsNamespace(o.Ctx, &sd.UpdatePublicDnsNamespaceInput{
 				Id: o.Ptr("id"), Namespace: &types.PublicDnsNamespaceChange{Description: new(o.Str("description"))},
 			}))
 		}),

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/servicediscovery/types"
 	"github.com/zclconf/go-cty/cty"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -69,7 +70,7 @@ func namespaceOf(o *res.Object) string {
 var servicesByName = res.Batch[types.ServiceSummary]{Size: 1000, Fetch: func(o *res.Object, namespace string, _ []string) (map[string]types.ServiceSummary, error) {
 	filters := []types.ServiceFilter{{Name: types.ServiceFilterNameNamespaceId, Values: []string{namespace}}}
 	all, err := res.Pages(func(token *string) ([]types.ServiceSummary, *string, error) {
-		out, err := o.Discovery().ListServices(o.Ctx, &sd.ListServicesInput{Filters: filters, NextToken: token})
+		out, err := conn.Discovery(o.Region).ListServices(o.Ctx, &sd.ListServicesInput{Filters: filters, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -92,7 +93,7 @@ func createService(o *res.Object) error {
 		return res.Invalid("namespace_id", "A service needs a namespace. Set namespace_id, or add a dns_config block.")
 	}
 	in.NamespaceId = new(namespaceOf(o))
-	out, err := o.Discovery().CreateService(o.Ctx, &in)
+	out, err := conn.Discovery(o.Region).CreateService(o.Ctx, &in)
 	// A retry is told that its first attempt is done.
 	if taken, ok := errors.AsType[*types.ServiceAlreadyExists](err); ok && aws.ToString(taken.CreatorRequestId) == *in.CreatorRequestId {
 		o.SetID(aws.ToString(taken.ServiceId))
@@ -105,7 +106,7 @@ func createService(o *res.Object) error {
 }
 
 func readService(o *res.Object) error {
-	out, err := o.Discovery().GetService(o.Ctx, &sd.GetServiceInput{Id: o.Ptr("id")})
+	out, err := conn.Discovery(o.Region).GetService(o.Ctx, &sd.GetServiceInput{Id: o.Ptr("id")})
 	if err != nil {
 		return res.GoneIf(err, "ServiceNotFound")
 	}
@@ -127,7 +128,7 @@ func updateService(o *res.Object) (*string, error) {
 	if o.Fill(&change); change.HealthCheckConfig != nil && aws.ToInt32(change.HealthCheckConfig.FailureThreshold) == 0 {
 		change.HealthCheckConfig.FailureThreshold = nil
 	}
-	return operationOf(o.Discovery().UpdateService(o.Ctx, &sd.UpdateServiceInput{Id: o.Ptr("id"), Service: &change}))
+	return operationOf(conn.Discovery(o.Region).UpdateService(o.Ctx, &sd.UpdateServiceInput{Id: o.Ptr("id"), Service: &change}))
 }
 
 func deleteService(o *res.Object) error {
@@ -138,13 +139,13 @@ func deleteService(o *res.Object) error {
 	}
 	// ECS deregisters the tasks of a deleted service a little later.
 	return o.Retry(res.Propagation, res.Codes("ResourceInUse"), func() error {
-		return res.GoneIf(res.Err(o.Discovery().DeleteService(o.Ctx, &sd.DeleteServiceInput{Id: o.Ptr("id")})), "ServiceNotFound")
+		return res.GoneIf(res.Err(conn.Discovery(o.Region).DeleteService(o.Ctx, &sd.DeleteServiceInput{Id: o.Ptr("id")})), "ServiceNotFound")
 	})
 }
 
 func deregisterAll(o *res.Object) error {
 	instances, err := res.Pages(func(token *string) ([]types.InstanceSummary, *string, error) {
-		out, err := o.Discovery().ListInstances(o.Ctx, &sd.ListInstancesInput{ServiceId: o.Ptr("id"), NextToken: token})
+		out, err := conn.Discovery(o.Region).ListInstances(o.Ctx, &sd.ListInstancesInput{ServiceId: o.Ptr("id"), NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -152,7 +153,7 @@ func deregisterAll(o *res.Object) error {
 	})
 	var operations []*string
 	for _, instance := range instances {
-		id, err := operationOf(o.Discovery().DeregisterInstance(o.Ctx, &sd.DeregisterInstanceInput{ServiceId: o.Ptr("id"), InstanceId: instance.Id}))
+		id, err := operationOf(conn.Discovery(o.Region).DeregisterInstance(o.Ctx, &sd.DeregisterInstanceInput{ServiceId: o.Ptr("id"), InstanceId: instance.Id}))
 		if err == nil {
 			operations = append(operations, id)
 		} else if !res.Codes("InstanceNotFound", "DuplicateRequest")(err) {

@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -211,7 +212,7 @@ func convergeEntries(o *res.Object, d direction, live map[int32]types.NetworkAcl
 		if _, stays := after[number]; stays || !was && !o.New() {
 			continue
 		}
-		_, err := o.EC2().DeleteNetworkAclEntry(o.Ctx, &ec2.DeleteNetworkAclEntryInput{NetworkAclId: new(o.ID()), Egress: new(d == egress), RuleNumber: &number})
+		_, err := conn.EC2(o.Region).DeleteNetworkAclEntry(o.Ctx, &ec2.DeleteNetworkAclEntryInput{NetworkAclId: new(o.ID()), Egress: new(d == egress), RuleNumber: &number})
 		if err = unless(err, "InvalidNetworkAclEntry.NotFound"); err != nil {
 			return err
 		}
@@ -242,12 +243,12 @@ func putEntry(o *res.Object, d direction, number int32, e entry, exists bool) er
 		in.IcmpTypeCode = &types.IcmpTypeCode{Type: &e.first, Code: &e.last}
 	}
 	if !exists {
-		_, err := o.EC2().CreateNetworkAclEntry(o.Ctx, &in)
+		_, err := conn.EC2(o.Region).CreateNetworkAclEntry(o.Ctx, &in)
 		if err == nil || unless(err, "NetworkAclEntryAlreadyExists") != nil { // which follows a lost reply
 			return err
 		}
 	}
-	return res.Err(o.EC2().ReplaceNetworkAclEntry(o.Ctx, (*ec2.ReplaceNetworkAclEntryInput)(&in)))
+	return res.Err(conn.EC2(o.Region).ReplaceNetworkAclEntry(o.Ctx, (*ec2.ReplaceNetworkAclEntryInput)(&in)))
 }
 
 func moveSubnet(o *res.Object, subnet string) error {
@@ -259,7 +260,7 @@ func moveSubnet(o *res.Object, subnet string) error {
 	case at < 0:
 		return res.Invalid("subnet_ids", "There is no subnet %s in this account and region.", subnet)
 	}
-	return res.Err(o.EC2().ReplaceNetworkAclAssociation(o.Ctx, &ec2.ReplaceNetworkAclAssociationInput{
+	return res.Err(conn.EC2(o.Region).ReplaceNetworkAclAssociation(o.Ctx, &ec2.ReplaceNetworkAclAssociationInput{
 		NetworkAclId: new(o.ID()), AssociationId: from.Associations[at].NetworkAclAssociationId,
 	}))
 }

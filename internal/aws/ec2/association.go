@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -99,7 +100,7 @@ func createAssociation(o *res.Object) error {
 		return aws.ToString(a.RouteTableAssociationId), err
 	}, func(ctx context.Context) (id string, _ error) {
 		err := whileNew(o, func() error {
-			out, err := o.EC2().AssociateRouteTable(ctx, &in)
+			out, err := conn.EC2(o.Region).AssociateRouteTable(ctx, &in)
 			id = aws.ToString(cmp.Or(out, &ec2.AssociateRouteTableOutput{}).AssociationId)
 			return err
 		})
@@ -137,7 +138,7 @@ func moveAssociation(o *res.Object) error {
 		if err != nil || aws.ToString(a.RouteTableId) == o.Str("route_table_id") {
 			return err
 		}
-		return res.Err(o.EC2().ReplaceRouteTableAssociation(o.Ctx, &ec2.ReplaceRouteTableAssociationInput{AssociationId: a.RouteTableAssociationId, RouteTableId: o.Ptr("route_table_id")}))
+		return res.Err(conn.EC2(o.Region).ReplaceRouteTableAssociation(o.Ctx, &ec2.ReplaceRouteTableAssociationInput{AssociationId: a.RouteTableAssociationId, RouteTableId: o.Ptr("route_table_id")}))
 	})
 	switch {
 	case res.IsGone(err): // the old table took the association with it
@@ -149,7 +150,7 @@ func moveAssociation(o *res.Object) error {
 }
 
 func dissociateTable(o *res.Object, id *string) error {
-	return unless(res.Err(o.EC2().DisassociateRouteTable(o.Ctx, &ec2.DisassociateRouteTableInput{AssociationId: id})), noAssociation)
+	return unless(res.Err(conn.EC2(o.Region).DisassociateRouteTable(o.Ctx, &ec2.DisassociateRouteTableInput{AssociationId: id})), noAssociation)
 }
 
 func importAssociation(o *res.Object, id string) error {

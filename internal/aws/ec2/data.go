@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -170,7 +171,7 @@ func availabilityZonesData() *res.Type {
 func readZones(o *res.Object) error {
 	in := ec2.DescribeAvailabilityZonesInput{Filters: append(argumentFilters(o.Values, "state=state"), blockFilters(o)...)}
 	o.Fill(&in)
-	out, err := o.EC2().DescribeAvailabilityZones(o.Ctx, &in)
+	out, err := conn.EC2(o.Region).DescribeAvailabilityZones(o.Ctx, &in)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -25,7 +26,7 @@ func is(name string, values ...string) types.Filter {
 
 func listVPCs(o *res.Object, filters ...types.Filter) ([]types.Vpc, error) {
 	return res.Pages(func(token *string) ([]types.Vpc, *string, error) {
-		out, err := o.EC2().DescribeVpcs(o.Ctx, &ec2.DescribeVpcsInput{Filters: filters, NextToken: token})
+		out, err := conn.EC2(o.Region).DescribeVpcs(o.Ctx, &ec2.DescribeVpcsInput{Filters: filters, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -35,7 +36,7 @@ func listVPCs(o *res.Object, filters ...types.Filter) ([]types.Vpc, error) {
 
 func listSubnets(o *res.Object, filters ...types.Filter) ([]types.Subnet, error) {
 	return res.Pages(func(token *string) ([]types.Subnet, *string, error) {
-		out, err := o.EC2().DescribeSubnets(o.Ctx, &ec2.DescribeSubnetsInput{Filters: filters, NextToken: token})
+		out, err := conn.EC2(o.Region).DescribeSubnets(o.Ctx, &ec2.DescribeSubnetsInput{Filters: filters, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -45,7 +46,7 @@ func listSubnets(o *res.Object, filters ...types.Filter) ([]types.Subnet, error)
 
 func listGroups(o *res.Object, filters ...types.Filter) ([]types.SecurityGroup, error) {
 	return res.Pages(func(token *string) ([]types.SecurityGroup, *string, error) {
-		out, err := o.EC2().DescribeSecurityGroups(o.Ctx, &ec2.DescribeSecurityGroupsInput{Filters: filters, NextToken: token})
+		out, err := conn.EC2(o.Region).DescribeSecurityGroups(o.Ctx, &ec2.DescribeSecurityGroupsInput{Filters: filters, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -55,7 +56,7 @@ func listGroups(o *res.Object, filters ...types.Filter) ([]types.SecurityGroup, 
 
 func listRules(o *res.Object, filters ...types.Filter) ([]types.SecurityGroupRule, error) {
 	return res.Pages(func(token *string) ([]types.SecurityGroupRule, *string, error) {
-		out, err := o.EC2().DescribeSecurityGroupRules(o.Ctx, &ec2.DescribeSecurityGroupRulesInput{Filters: filters, NextToken: token})
+		out, err := conn.EC2(o.Region).DescribeSecurityGroupRules(o.Ctx, &ec2.DescribeSecurityGroupRulesInput{Filters: filters, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -70,7 +71,7 @@ func listACLs(o *res.Object, filters ...types.Filter) ([]types.NetworkAcl, error
 func describeACLs(o *res.Object, in ec2.DescribeNetworkAclsInput) ([]types.NetworkAcl, error) {
 	return res.Pages(func(token *string) ([]types.NetworkAcl, *string, error) {
 		in.NextToken = token
-		out, err := o.EC2().DescribeNetworkAcls(o.Ctx, &in)
+		out, err := conn.EC2(o.Region).DescribeNetworkAcls(o.Ctx, &in)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -80,7 +81,7 @@ func describeACLs(o *res.Object, in ec2.DescribeNetworkAclsInput) ([]types.Netwo
 
 func listRouteTables(o *res.Object, filters ...types.Filter) ([]types.RouteTable, error) {
 	return res.Pages(func(token *string) ([]types.RouteTable, *string, error) {
-		out, err := o.EC2().DescribeRouteTables(o.Ctx, &ec2.DescribeRouteTablesInput{Filters: filters, NextToken: token})
+		out, err := conn.EC2(o.Region).DescribeRouteTables(o.Ctx, &ec2.DescribeRouteTablesInput{Filters: filters, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -36,7 +37,7 @@ func unsent(reasons map[string]string) map[string]string {
 func tagging() *res.Tagging {
 	return &res.Tagging{
 		Add: func(o *res.Object, tags map[string]string) error {
-			_, err := o.EC2().CreateTags(o.Ctx, &ec2.CreateTagsInput{Resources: []string{o.ID()}, Tags: res.Pairs[types.Tag](tags)})
+			_, err := conn.EC2(o.Region).CreateTags(o.Ctx, &ec2.CreateTagsInput{Resources: []string{o.ID()}, Tags: res.Pairs[types.Tag](tags)})
 			return err
 		},
 		Remove: func(o *res.Object, keys []string) error {
@@ -44,7 +45,7 @@ func tagging() *res.Tagging {
 			for _, key := range keys {
 				in.Tags = append(in.Tags, types.Tag{Key: &key})
 			}
-			_, err := o.EC2().DeleteTags(o.Ctx, &in)
+			_, err := conn.EC2(o.Region).DeleteTags(o.Ctx, &in)
 			return err
 		},
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -19,7 +20,7 @@ const noAddress = "InvalidAllocationID.NotFound"
 
 // listAddresses has no pages.
 func listAddresses(o *res.Object, filters ...types.Filter) ([]types.Address, error) {
-	out, err := o.EC2().DescribeAddresses(o.Ctx, &ec2.DescribeAddressesInput{Filters: filters})
+	out, err := conn.EC2(o.Region).DescribeAddresses(o.Ctx, &ec2.DescribeAddressesInput{Filters: filters})
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +35,7 @@ var (
 	// An address with no reverse record reads as gone.
 	reverseRecords = res.Batch[types.AddressAttribute]{Size: 100, NotFound: []string{noAddress}, Fetch: func(o *res.Object, _ string, ids []string) (map[string]types.AddressAttribute, error) {
 		found, err := res.Pages(func(token *string) ([]types.AddressAttribute, *string, error) {
-			out, err := o.EC2().DescribeAddressesAttribute(o.Ctx, &ec2.DescribeAddressesAttributeInput{AllocationIds: ids, Attribute: types.AddressAttributeNameDomainName, NextToken: token})
+			out, err := conn.EC2(o.Region).DescribeAddressesAttribute(o.Ctx, &ec2.DescribeAddressesAttributeInput{AllocationIds: ids, Attribute: types.AddressAttributeNameDomainName, NextToken: token})
 			if err != nil {
 				return nil, nil, err
 			}
@@ -105,7 +106,7 @@ func createAddress(o *res.Object) error {
 		return each(found, func(a types.Address) string { return aws.ToString(a.AllocationId) }), err
 	}
 	id, err := o.CreateAmong(fmt.Sprint("address ", o.Tags()), unused, func(ctx context.Context) (string, error) {
-		out, err := o.EC2().AllocateAddress(ctx, &in)
+		out, err := conn.EC2(o.Region).AllocateAddress(ctx, &in)
 		return aws.ToString(cmp.Or(out, &ec2.AllocateAddressOutput{}).AllocationId), err
 	})
 	if err != nil {
@@ -127,7 +128,7 @@ func associateAddress(o *res.Object) error {
 	}
 	var id string
 	err := afterCreate(o, noAddress, func() error {
-		out, err := o.EC2().AssociateAddress(o.Ctx, &in)
+		out, err := conn.EC2(o.Region).AssociateAddress(o.Ctx, &in)
 		id = aws.ToString(cmp.Or(out, &ec2.AssociateAddressOutput{}).AssociationId)
 		return err
 	})
@@ -178,12 +179,12 @@ func hostName(prefix string, ip *string, domain string) string {
 // deleteAddress ends only the association that is in the state.
 func deleteAddress(o *res.Object) error {
 	if o.Has("association_id") {
-		_, err := o.EC2().DisassociateAddress(o.Ctx, &ec2.DisassociateAddressInput{AssociationId: o.Ptr("association_id")})
+		_, err := conn.EC2(o.Region).DisassociateAddress(o.Ctx, &ec2.DisassociateAddressInput{AssociationId: o.Ptr("association_id")})
 		if err = unless(err, noAssociation); err != nil {
 			return err
 		}
 	}
 	return res.GoneIf(o.Retry(0, res.Codes("InvalidIPAddress.InUse"), func() error {
-		return res.Err(o.EC2().ReleaseAddress(o.Ctx, &ec2.ReleaseAddressInput{AllocationId: new(o.ID()), NetworkBorderGroup: o.Ptr("network_border_group")}))
+		return res.Err(conn.EC2(o.Region).ReleaseAddress(o.Ctx, &ec2.ReleaseAddressInput{AllocationId: new(o.ID()), NetworkBorderGroup: o.Ptr("network_border_group")}))
 	}), noAddress)
 }

@@ -19,7 +19,7 @@ const noGateway = "InvalidInternetGatewayID.NotFound"
 
 func listGateways(o *res.Object, filters ...types.Filter) ([]types.InternetGateway, error) {
 	return res.Pages(func(token *string) ([]types.InternetGateway, *string, error) {
-		out, err := o.EC2().DescribeInternetGateways(o.Ctx, &ec2.DescribeInternetGatewaysInput{Filters: filters, NextToken: token})
+		out, err := conn.EC2(o.Region).DescribeInternetGateways(o.Ctx, &ec2.DescribeInternetGatewaysInput{Filters: filters, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -50,7 +50,7 @@ func internetGateway() *res.Type {
 				return res.GoneIf(err, noGateway)
 			}
 			return remove(o, noGateway, func() error {
-				return res.Err(o.EC2().DeleteInternetGateway(o.Ctx, &ec2.DeleteInternetGatewayInput{InternetGatewayId: new(o.ID())}))
+				return res.Err(conn.EC2(o.Region).DeleteInternetGateway(o.Ctx, &ec2.DeleteInternetGatewayInput{InternetGatewayId: new(o.ID())}))
 			})
 		},
 		Permissions: []string{
@@ -76,7 +76,7 @@ func createGateway(o *res.Object) error {
 		return each(found, func(g types.InternetGateway) string { return aws.ToString(g.InternetGatewayId) }), err
 	}
 	id, err := o.CreateAmong(fmt.Sprint("internet gateway ", o.Tags()), unattached, func(ctx context.Context) (string, error) {
-		out, err := o.EC2().CreateInternetGateway(ctx, &ec2.CreateInternetGatewayInput{TagSpecifications: tagsOnCreate(o, types.ResourceTypeInternetGateway)})
+		out, err := conn.EC2(o.Region).CreateInternetGateway(ctx, &ec2.CreateInternetGatewayInput{TagSpecifications: tagsOnCreate(o, types.ResourceTypeInternetGateway)})
 		if err != nil {
 			return "", err
 		}
@@ -110,7 +110,7 @@ func attachGateway(o *res.Object) error {
 		return nil
 	}
 	err := afterCreate(o, noGateway, func() error {
-		return res.Err(o.EC2().AttachInternetGateway(o.Ctx, &ec2.AttachInternetGatewayInput{InternetGatewayId: new(o.ID()), VpcId: o.Ptr("vpc_id")}))
+		return res.Err(conn.EC2(o.Region).AttachInternetGateway(o.Ctx, &ec2.AttachInternetGatewayInput{InternetGatewayId: new(o.ID()), VpcId: o.Ptr("vpc_id")}))
 	})
 	if err != nil && !conn.Is(err, "Resource.AlreadyAssociated") { // as after a lost reply
 		return err
@@ -133,7 +133,7 @@ func detachGateway(o *res.Object) error {
 		return nil
 	}
 	err := o.Retry(0, res.Codes("DependencyViolation"), func() error {
-		return res.Err(o.EC2().DetachInternetGateway(o.Ctx, &ec2.DetachInternetGatewayInput{InternetGatewayId: new(o.ID()), VpcId: o.Old.Ptr("vpc_id")}))
+		return res.Err(conn.EC2(o.Region).DetachInternetGateway(o.Ctx, &ec2.DetachInternetGatewayInput{InternetGatewayId: new(o.ID()), VpcId: o.Old.Ptr("vpc_id")}))
 	})
 	return unless(err, "Gateway.NotAttached", "InvalidVpcID.NotFound")
 }

@@ -74,7 +74,7 @@ func findGroup(o *res.Object) (string, error) {
 		return GroupNamed(o, o.Str("vpc_id"), o.Str("name"))
 	}
 	// Names given this way are those of the default VPC.
-	out, err := o.EC2().DescribeSecurityGroups(o.Ctx, &ec2.DescribeSecurityGroupsInput{GroupNames: []string{o.Str("name")}})
+	out, err := conn.EC2(o.Region).DescribeSecurityGroups(o.Ctx, &ec2.DescribeSecurityGroupsInput{GroupNames: []string{o.Str("name")}})
 	if err != nil {
 		return "", res.GoneIf(err, noGroup)
 	}
@@ -86,7 +86,7 @@ func createGroup(o *res.Object) error {
 	in := ec2.CreateSecurityGroupInput{Description: new(""), TagSpecifications: tagsOnCreate(o, types.ResourceTypeSecurityGroup)}
 	o.Fill(&in)
 	err := o.CreateOnce(func() (string, error) { return findGroup(o) }, func(ctx context.Context) (string, error) {
-		out, err := o.EC2().CreateSecurityGroup(ctx, &in)
+		out, err := conn.EC2(o.Region).CreateSecurityGroup(ctx, &in)
 		return aws.ToString(cmp.Or(out, &ec2.CreateSecurityGroupOutput{}).GroupId), err
 	})
 	if err != nil {
@@ -111,7 +111,7 @@ func readGroup(o *res.Object) error {
 
 func deleteGroup(o *res.Object) error {
 	return remove(o, noGroup, func() error {
-		_, err := o.EC2().DeleteSecurityGroup(o.Ctx, &ec2.DeleteSecurityGroupInput{GroupId: new(o.ID())})
+		_, err := conn.EC2(o.Region).DeleteSecurityGroup(o.Ctx, &ec2.DeleteSecurityGroupInput{GroupId: new(o.ID())})
 		if conn.Is(err, "DependencyViolation", "InvalidGroup.InUse") && o.Bool("revoke_rules_on_delete") {
 			return cmp.Or(revokeReferences(o), err)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -59,7 +60,7 @@ func findImage(o *res.Object) (types.Image, error) {
 	}
 	found, err := res.Pages(func(token *string) ([]types.Image, *string, error) {
 		in.NextToken = token
-		out, err := o.EC2().DescribeImages(o.Ctx, &in)
+		out, err := conn.EC2(o.Region).DescribeImages(o.Ctx, &in)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -24,7 +25,7 @@ const (
 // natGateways includes the deleted ones, which linger for about an hour.
 var natGateways = res.Batch[types.NatGateway]{Size: batchSize, Fetch: func(o *res.Object, _ string, ids []string) (map[string]types.NatGateway, error) {
 	found, err := res.Pages(func(token *string) ([]types.NatGateway, *string, error) {
-		out, err := o.EC2().DescribeNatGateways(o.Ctx, &ec2.DescribeNatGatewaysInput{Filter: []types.Filter{is("nat-gateway-id", ids...)}, NextToken: token})
+		out, err := conn.EC2(o.Region).DescribeNatGateways(o.Ctx, &ec2.DescribeNatGatewaysInput{Filter: []types.Filter{is("nat-gateway-id", ids...)}, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -67,7 +68,7 @@ func natGateway() *res.Type {
 		Timeouts: res.Timeouts{Create: 10 * time.Minute, Update: 10 * time.Minute, Delete: 30 * time.Minute},
 		Validate: checkNAT, Plan: planNAT, Create: createNAT, Read: readNAT, Update: updateNAT,
 		Delete: func(o *res.Object) error {
-			if _, err := o.EC2().DeleteNatGateway(o.Ctx, &ec2.DeleteNatGatewayInput{NatGatewayId: new(o.ID())}); err != nil {
+			if _, err := conn.EC2(o.Region).DeleteNatGateway(o.Ctx, &ec2.DeleteNatGatewayInput{NatGatewayId: new(o.ID())}); err != nil {
 				return res.GoneIf(err, "NatGatewayNotFound")
 			}
 			return o.WaitGone(func() error { return res.Err(findNAT(o)) })
@@ -140,7 +141,7 @@ func sameZones(config, old res.Values) bool {
 func createNAT(o *res.Object) error {
 	in := ec2.CreateNatGatewayInput{TagSpecifications: tagsOnCreate(o, types.ResourceTypeNatgateway)}
 	o.Fill(&in)
-	out, err := o.EC2().CreateNatGateway(o.Ctx, &in)
+	out, err := conn.EC2(o.Region).CreateNatGateway(o.Ctx, &in)
 	if err != nil {
 		return err
 	}

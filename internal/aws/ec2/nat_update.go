@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -40,7 +41,7 @@ func updateNAT(o *res.Object) error {
 	private := missing(o.Strings(secondaryAddresses))
 	if n.ConnectivityType == types.ConnectivityTypePrivate {
 		return changeAddresses(o, private, true, func() error {
-			return res.Err(o.EC2().AssignPrivateNatGatewayAddress(o.Ctx, &ec2.AssignPrivateNatGatewayAddressInput{NatGatewayId: n.NatGatewayId, PrivateIpAddresses: private}))
+			return res.Err(conn.EC2(o.Region).AssignPrivateNatGatewayAddress(o.Ctx, &ec2.AssignPrivateNatGatewayAddressInput{NatGatewayId: n.NatGatewayId, PrivateIpAddresses: private}))
 		})
 	}
 	calls := []ec2.AssociateNatGatewayAddressInput{{AllocationIds: missing(o.Strings(secondaryAllocations)), PrivateIpAddresses: private}}
@@ -55,7 +56,7 @@ func updateNAT(o *res.Object) error {
 		if in.NatGatewayId = n.NatGatewayId; len(in.PrivateIpAddresses) == 0 {
 			in.PrivateIpAddresses = nil
 		}
-		if err := changeAddresses(o, in.AllocationIds, true, func() error { return res.Err(o.EC2().AssociateNatGatewayAddress(o.Ctx, &in)) }); err != nil {
+		if err := changeAddresses(o, in.AllocationIds, true, func() error { return res.Err(conn.EC2(o.Region).AssociateNatGatewayAddress(o.Ctx, &in)) }); err != nil {
 			return err
 		}
 	}
@@ -77,10 +78,10 @@ func dropAddresses(o *res.Object, all []types.NatGatewayAddress) error {
 	keys := each(all, keyOf)
 	return changeAddresses(o, keys, false, func() error {
 		if all[0].AllocationId == nil {
-			return res.Err(o.EC2().UnassignPrivateNatGatewayAddress(o.Ctx, &ec2.UnassignPrivateNatGatewayAddressInput{NatGatewayId: new(o.ID()), PrivateIpAddresses: keys}))
+			return res.Err(conn.EC2(o.Region).UnassignPrivateNatGatewayAddress(o.Ctx, &ec2.UnassignPrivateNatGatewayAddressInput{NatGatewayId: new(o.ID()), PrivateIpAddresses: keys}))
 		}
 		ids := each(all, func(a types.NatGatewayAddress) string { return aws.ToString(a.AssociationId) })
-		return res.Err(o.EC2().DisassociateNatGatewayAddress(o.Ctx, &ec2.DisassociateNatGatewayAddressInput{NatGatewayId: new(o.ID()), AssociationIds: ids}))
+		return res.Err(conn.EC2(o.Region).DisassociateNatGatewayAddress(o.Ctx, &ec2.DisassociateNatGatewayAddressInput{NatGatewayId: new(o.ID()), AssociationIds: ids}))
 	})
 }
 

@@ -210,18 +210,18 @@ func (r rule) permission() types.IpPermission {
 func (d direction) authorize(ctx context.Context, o *res.Object, group string, all []rule, tags []types.TagSpecification) ([]types.SecurityGroupRule, error) {
 	permissions := each(all, rule.permission)
 	if d == egress {
-		out, err := o.EC2().AuthorizeSecurityGroupEgress(ctx, &ec2.AuthorizeSecurityGroupEgressInput{GroupId: &group, IpPermissions: permissions, TagSpecifications: tags})
+		out, err := conn.EC2(o.Region).AuthorizeSecurityGroupEgress(ctx, &ec2.AuthorizeSecurityGroupEgressInput{GroupId: &group, IpPermissions: permissions, TagSpecifications: tags})
 		return cmp.Or(out, &ec2.AuthorizeSecurityGroupEgressOutput{}).SecurityGroupRules, err
 	}
-	out, err := o.EC2().AuthorizeSecurityGroupIngress(ctx, &ec2.AuthorizeSecurityGroupIngressInput{GroupId: &group, IpPermissions: permissions, TagSpecifications: tags})
+	out, err := conn.EC2(o.Region).AuthorizeSecurityGroupIngress(ctx, &ec2.AuthorizeSecurityGroupIngressInput{GroupId: &group, IpPermissions: permissions, TagSpecifications: tags})
 	return cmp.Or(out, &ec2.AuthorizeSecurityGroupIngressOutput{}).SecurityGroupRules, err
 }
 
 func (d direction) sendRevoke(o *res.Object, group string, permissions []types.IpPermission, ids []string) error {
 	if d == egress {
-		return errorOf(o.EC2().RevokeSecurityGroupEgress(o.Ctx, &ec2.RevokeSecurityGroupEgressInput{GroupId: &group, IpPermissions: permissions, SecurityGroupRuleIds: ids}))
+		return errorOf(conn.EC2(o.Region).RevokeSecurityGroupEgress(o.Ctx, &ec2.RevokeSecurityGroupEgressInput{GroupId: &group, IpPermissions: permissions, SecurityGroupRuleIds: ids}))
 	}
-	return errorOf(o.EC2().RevokeSecurityGroupIngress(o.Ctx, &ec2.RevokeSecurityGroupIngressInput{GroupId: &group, IpPermissions: permissions, SecurityGroupRuleIds: ids}))
+	return errorOf(conn.EC2(o.Region).RevokeSecurityGroupIngress(o.Ctx, &ec2.RevokeSecurityGroupIngressInput{GroupId: &group, IpPermissions: permissions, SecurityGroupRuleIds: ids}))
 }
 
 // revoke removes those of the rules that exist.

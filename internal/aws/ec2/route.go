@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -103,7 +104,7 @@ func whileNew(o *res.Object, call func() error) error {
 func addRoute(ctx context.Context, o *res.Object, table string, v res.Values) error {
 	in := ec2.CreateRouteInput{RouteTableId: &table}
 	v.Fill(&in)
-	return whileNew(o, func() error { return res.Err(o.EC2().CreateRoute(ctx, &in)) })
+	return whileNew(o, func() error { return res.Err(conn.EC2(o.Region).CreateRoute(ctx, &in)) })
 }
 
 func redirectRoute(o *res.Object, table string, v res.Values) error {
@@ -111,17 +112,17 @@ func redirectRoute(o *res.Object, table string, v res.Values) error {
 	if v.Fill(&in); v.Str("gateway_id") == localTarget {
 		in.GatewayId, in.LocalTarget = nil, new(true)
 	}
-	return whileNew(o, func() error { return res.Err(o.EC2().ReplaceRoute(o.Ctx, &in)) })
+	return whileNew(o, func() error { return res.Err(conn.EC2(o.Region).ReplaceRoute(o.Ctx, &in)) })
 }
 
 // dropRoute gives a local route, which cannot be deleted, its own target back.
 func dropRoute(o *res.Object, table string, r types.Route) error {
 	if r.Origin == types.RouteOriginCreateRouteTable {
-		return res.Err(o.EC2().ReplaceRoute(o.Ctx, &ec2.ReplaceRouteInput{
+		return res.Err(conn.EC2(o.Region).ReplaceRoute(o.Ctx, &ec2.ReplaceRouteInput{
 			RouteTableId: &table, DestinationCidrBlock: r.DestinationCidrBlock, DestinationIpv6CidrBlock: r.DestinationIpv6CidrBlock, LocalTarget: new(true),
 		}))
 	}
-	return unless(res.Err(o.EC2().DeleteRoute(o.Ctx, &ec2.DeleteRouteInput{
+	return unless(res.Err(conn.EC2(o.Region).DeleteRoute(o.Ctx, &ec2.DeleteRouteInput{
 		RouteTableId: &table, DestinationCidrBlock: r.DestinationCidrBlock, DestinationIpv6CidrBlock: r.DestinationIpv6CidrBlock,
 		DestinationPrefixListId: r.DestinationPrefixListId,
 	})), "InvalidRoute.NotFound")

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -36,7 +37,7 @@ func routeTable() *res.Type {
 		Fields:   res.Fields{"vpc_id": res.String().Required().Replaces(), "propagating_vgws": res.StringSet().OrComputed().Manual()},
 		Identity: res.IdentifiedBy("id"), Timeouts: res.Timeouts{Create: 5 * time.Minute, Update: 2 * time.Minute, Delete: 5 * time.Minute},
 		Create: func(o *res.Object) error {
-			out, err := o.EC2().CreateRouteTable(o.Ctx, &ec2.CreateRouteTableInput{VpcId: o.Ptr("vpc_id"), TagSpecifications: tagsOnCreate(o, types.ResourceTypeRouteTable)})
+			out, err := conn.EC2(o.Region).CreateRouteTable(o.Ctx, &ec2.CreateRouteTableInput{VpcId: o.Ptr("vpc_id"), TagSpecifications: tagsOnCreate(o, types.ResourceTypeRouteTable)})
 			if err != nil {
 				return err
 			}
@@ -172,13 +173,13 @@ func setPropagation(o *res.Object, live []string) error {
 		removed = slices.DeleteFunc(live, func(id string) bool { return slices.Contains(added, id) })
 	}
 	for _, id := range removed {
-		if _, err := o.EC2().DisableVgwRoutePropagation(o.Ctx, &ec2.DisableVgwRoutePropagationInput{RouteTableId: new(o.ID()), GatewayId: &id}); err != nil {
+		if _, err := conn.EC2(o.Region).DisableVgwRoutePropagation(o.Ctx, &ec2.DisableVgwRoutePropagationInput{RouteTableId: new(o.ID()), GatewayId: &id}); err != nil {
 			return err
 		}
 	}
 	for _, id := range added {
 		err := o.Retry(res.Propagation, res.Codes(noRouteTable, "Gateway.NotAttached"), func() error {
-			return res.Err(o.EC2().EnableVgwRoutePropagation(o.Ctx, &ec2.EnableVgwRoutePropagationInput{RouteTableId: new(o.ID()), GatewayId: &id}))
+			return res.Err(conn.EC2(o.Region).EnableVgwRoutePropagation(o.Ctx, &ec2.EnableVgwRoutePropagationInput{RouteTableId: new(o.ID()), GatewayId: &id}))
 		})
 		if err != nil {
 			return err
@@ -202,6 +203,6 @@ func deleteRouteTable(o *res.Object) error {
 		}
 	}
 	return remove(o, noRouteTable, func() error {
-		return res.Err(o.EC2().DeleteRouteTable(o.Ctx, &ec2.DeleteRouteTableInput{RouteTableId: new(o.ID())}))
+		return res.Err(conn.EC2(o.Region).DeleteRouteTable(o.Ctx, &ec2.DeleteRouteTableInput{RouteTableId: new(o.ID())}))
 	})
 }

@@ -177,9 +177,9 @@ func describeRule(o *res.Object) error {
 	group, d, own := ownRules(o)
 	permissions := each(own, rule.permission)
 	if d == egress {
-		return errorOf(o.EC2().UpdateSecurityGroupRuleDescriptionsEgress(o.Ctx, &ec2.UpdateSecurityGroupRuleDescriptionsEgressInput{GroupId: &group, IpPermissions: permissions}))
+		return errorOf(conn.EC2(o.Region).UpdateSecurityGroupRuleDescriptionsEgress(o.Ctx, &ec2.UpdateSecurityGroupRuleDescriptionsEgressInput{GroupId: &group, IpPermissions: permissions}))
 	}
-	return errorOf(o.EC2().UpdateSecurityGroupRuleDescriptionsIngress(o.Ctx, &ec2.UpdateSecurityGroupRuleDescriptionsIngressInput{GroupId: &group, IpPermissions: permissions}))
+	return errorOf(conn.EC2(o.Region).UpdateSecurityGroupRuleDescriptionsIngress(o.Ctx, &ec2.UpdateSecurityGroupRuleDescriptionsIngressInput{GroupId: &group, IpPermissions: permissions}))
 }
 
 // importRule reads GROUP_TYPE_PROTOCOL_FROM_TO_PEER, with any further peers after it.

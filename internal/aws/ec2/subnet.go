@@ -82,7 +82,7 @@ func subnet() *res.Type {
 		},
 		Delete: func(o *res.Object) error {
 			return remove(o, noSubnet, func() error {
-				return errorOf(o.EC2().DeleteSubnet(o.Ctx, &ec2.DeleteSubnetInput{SubnetId: new(o.ID())}))
+				return errorOf(conn.EC2(o.Region).DeleteSubnet(o.Ctx, &ec2.DeleteSubnetInput{SubnetId: new(o.ID())}))
 			})
 		},
 		Unique: &res.Unique{Attribute: "cidr_block", With: []string{"vpc_id"}, Find: func(o *res.Object) (string, string, error) {
@@ -112,7 +112,7 @@ func createSubnet(o *res.Object) error {
 	}
 	key := "subnet " + o.Str("vpc_id") + o.Str("cidr_block") + o.Str("ipv6_cidr_block")
 	id, err := o.CreateAmong(key, func() ([]string, error) { return similarSubnets(o) }, func(ctx context.Context) (string, error) {
-		out, err := o.EC2().CreateSubnet(ctx, &in)
+		out, err := conn.EC2(o.Region).CreateSubnet(ctx, &in)
 		if err != nil {
 			return "", err
 		}
@@ -165,7 +165,7 @@ func updateSubnet(o *res.Object) error {
 
 func exchangeSubnetBlock(o *res.Object) error {
 	if id := o.Old.Ptr("ipv6_cidr_block_association_id"); id != nil {
-		_, err := o.EC2().DisassociateSubnetCidrBlock(o.Ctx, &ec2.DisassociateSubnetCidrBlockInput{AssociationId: id})
+		_, err := conn.EC2(o.Region).DisassociateSubnetCidrBlock(o.Ctx, &ec2.DisassociateSubnetCidrBlockInput{AssociationId: id})
 		if err != nil && !conn.Is(err, "InvalidSubnetCidrBlockAssociationID.NotFound") {
 			return err
 		}
@@ -175,7 +175,7 @@ func exchangeSubnetBlock(o *res.Object) error {
 	}
 	in := ec2.AssociateSubnetCidrBlockInput{SubnetId: new(o.ID()), Ipv6CidrBlock: o.Ptr("ipv6_cidr_block")}
 	return associate(o, "ipv6_cidr_block_association_id", currentSubnetBlocks, func(ctx context.Context) (string, error) {
-		out, err := o.EC2().AssociateSubnetCidrBlock(ctx, &in)
+		out, err := conn.EC2(o.Region).AssociateSubnetCidrBlock(ctx, &in)
 		if err != nil {
 			return "", err
 		}
@@ -208,7 +208,7 @@ func modifySubnet(o *res.Object, on bool) error {
 		if step.in.SubnetId = new(o.ID()); !step.due {
 			continue
 		}
-		if err := afterCreate(o, noSubnet, func() error { return errorOf(o.EC2().ModifySubnetAttribute(o.Ctx, &step.in)) }); err != nil {
+		if err := afterCreate(o, noSubnet, func() error { return errorOf(conn.EC2(o.Region).ModifySubnetAttribute(o.Ctx, &step.in)) }); err != nil {
 			return err
 		}
 	}

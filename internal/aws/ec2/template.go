@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -45,7 +46,7 @@ func launchTemplate() *res.Type {
 			return o.Steps(res.On(addTemplateVersion, versioned...), res.On(setDefaultVersion, "default_version"))
 		},
 		Delete: func(o *res.Object) error {
-			return res.GoneIf(res.Err(o.EC2().DeleteLaunchTemplate(o.Ctx, &ec2.DeleteLaunchTemplateInput{LaunchTemplateId: new(o.ID())})), noTemplate)
+			return res.GoneIf(res.Err(conn.EC2(o.Region).DeleteLaunchTemplate(o.Ctx, &ec2.DeleteLaunchTemplateInput{LaunchTemplateId: new(o.ID())})), noTemplate)
 		},
 		Unique: res.UniqueBy("name", func(o *res.Object) (string, error) {
 			t, err := namedTemplates.Get(o, "", o.Str("name"))
@@ -113,7 +114,7 @@ func templateData(o *res.Object) *types.RequestLaunchTemplateData {
 
 func createTemplate(o *res.Object) error {
 	// The SDK adds the idempotency token.
-	out, err := o.EC2().CreateLaunchTemplate(o.Ctx, &ec2.CreateLaunchTemplateInput{
+	out, err := conn.EC2(o.Region).CreateLaunchTemplate(o.Ctx, &ec2.CreateLaunchTemplateInput{
 		LaunchTemplateName: o.Ptr("name"), VersionDescription: o.Ptr("description"), LaunchTemplateData: templateData(o),
 		TagSpecifications: tagsOnCreate(o, types.ResourceTypeLaunchTemplate),
 	})
@@ -124,7 +125,7 @@ func createTemplate(o *res.Object) error {
 }
 
 func addTemplateVersion(o *res.Object) error {
-	out, err := o.EC2().CreateLaunchTemplateVersion(o.Ctx, &ec2.CreateLaunchTemplateVersionInput{
+	out, err := conn.EC2(o.Region).CreateLaunchTemplateVersion(o.Ctx, &ec2.CreateLaunchTemplateVersionInput{
 		LaunchTemplateId: new(o.ID()), VersionDescription: o.Ptr("description"), LaunchTemplateData: templateData(o),
 	})
 	if err != nil {
@@ -141,13 +142,13 @@ func setDefaultVersion(o *res.Object) error {
 	justMade := func(err error) bool {
 		return res.Codes(noTemplateVersion)(err) && o.Int("default_version") == o.Int("latest_version")
 	}
-	return o.Retry(res.Propagation, justMade, func() error { return res.Err(o.EC2().ModifyLaunchTemplate(o.Ctx, &in)) })
+	return o.Retry(res.Propagation, justMade, func() error { return res.Err(conn.EC2(o.Region).ModifyLaunchTemplate(o.Ctx, &in)) })
 }
 
 func listTemplates(o *res.Object, in ec2.DescribeLaunchTemplatesInput) ([]types.LaunchTemplate, error) {
 	return res.Pages(func(token *string) ([]types.LaunchTemplate, *string, error) {
 		in.NextToken = token
-		out, err := o.EC2().DescribeLaunchTemplates(o.Ctx, &in)
+		out, err := conn.EC2(o.Region).DescribeLaunchTemplates(o.Ctx, &in)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -178,7 +179,7 @@ func readTemplate(o *res.Object) error {
 	in := ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: t.LaunchTemplateId, Versions: []string{strconv.FormatInt(aws.ToInt64(t.LatestVersionNumber), 10)}}
 	var out *ec2.DescribeLaunchTemplateVersionsOutput
 	err = o.Retry(res.Propagation, func(err error) bool { return o.Wrote() && res.Codes(noTemplateVersion)(err) }, func() (err error) {
-		out, err = o.EC2().DescribeLaunchTemplateVersions(o.Ctx, &in)
+		out, err = conn.EC2(o.Region).DescribeLaunchTemplateVersions(o.Ctx, &in)
 		return err
 	})
 	if err != nil {

@@ -73,7 +73,9 @@ func vpc() *res.Type {
 		},
 		Plan: planVPC, Create: createVPC, Read: readVPC, Update: updateVPC,
 		Delete: func(o *res.Object) error {
-			return remove(o, noVPC, func() error { return errorOf(o.EC2().DeleteVpc(o.Ctx, &ec2.DeleteVpcInput{VpcId: new(o.ID())})) })
+			return remove(o, noVPC, func() error {
+				return errorOf(conn.EC2(o.Region).DeleteVpc(o.Ctx, &ec2.DeleteVpcInput{VpcId: new(o.ID())}))
+			})
 		},
 		Permissions: []string{
 			"ec2:CreateVpc", "ec2:DescribeVpcs", "ec2:DescribeVpcAttribute", "ec2:ModifyVpcAttribute", "ec2:ModifyVpcTenancy", "ec2:DeleteVpc",
@@ -127,7 +129,7 @@ func createVPC(o *res.Object) error {
 	o.Fill(&in)
 	in.AmazonProvidedIpv6CidrBlock, in.Ipv6CidrBlockNetworkBorderGroup = amazonIPv6(o)
 	id, err := o.CreateAmong("vpc "+o.Str("cidr_block"), func() ([]string, error) { return similarVPCs(o) }, func(ctx context.Context) (string, error) {
-		out, err := o.EC2().CreateVpc(ctx, &in)
+		out, err := conn.EC2(o.Region).CreateVpc(ctx, &in)
 		if err != nil {
 			return "", err
 		}
@@ -192,7 +194,7 @@ func setVPCFlags(o *res.Object, differs func(name string) bool) error {
 		default:
 			in.EnableNetworkAddressUsageMetrics = value
 		}
-		if err := afterCreate(o, noVPC, func() error { return errorOf(o.EC2().ModifyVpcAttribute(o.Ctx, &in)) }); err != nil {
+		if err := afterCreate(o, noVPC, func() error { return errorOf(conn.EC2(o.Region).ModifyVpcAttribute(o.Ctx, &in)) }); err != nil {
 			return err
 		}
 	}
@@ -205,7 +207,7 @@ func updateVPC(o *res.Object) error {
 	}
 	if o.Changed("instance_tenancy") {
 		in := ec2.ModifyVpcTenancyInput{VpcId: new(o.ID()), InstanceTenancy: types.VpcTenancyDefault}
-		if _, err := o.EC2().ModifyVpcTenancy(o.Ctx, &in); err != nil {
+		if _, err := conn.EC2(o.Region).ModifyVpcTenancy(o.Ctx, &in); err != nil {
 			return err
 		}
 	}
@@ -213,7 +215,7 @@ func updateVPC(o *res.Object) error {
 		return nil
 	}
 	if id := o.Old.Ptr("ipv6_association_id"); id != nil {
-		_, err := o.EC2().DisassociateVpcCidrBlock(o.Ctx, &ec2.DisassociateVpcCidrBlockInput{AssociationId: id})
+		_, err := conn.EC2(o.Region).DisassociateVpcCidrBlock(o.Ctx, &ec2.DisassociateVpcCidrBlockInput{AssociationId: id})
 		if err != nil && !conn.Is(err, "InvalidVpcCidrBlockAssociationID.NotFound") {
 			return err
 		}
@@ -228,7 +230,7 @@ func updateVPC(o *res.Object) error {
 	o.Fill(&in, "ipv6_cidr_block", "ipv6_ipam_pool_id", "ipv6_netmask_length")
 	in.AmazonProvidedIpv6CidrBlock, in.Ipv6CidrBlockNetworkBorderGroup = amazonIPv6(o)
 	return associate(o, "ipv6_association_id", currentVPCBlocks, func(ctx context.Context) (string, error) {
-		out, err := o.EC2().AssociateVpcCidrBlock(ctx, &in)
+		out, err := conn.EC2(o.Region).AssociateVpcCidrBlock(ctx, &in)
 		if err != nil {
 			return "", err
 		}
@@ -268,7 +270,7 @@ func takeVPC(o *res.Object, v types.Vpc) error {
 		types.VpcAttributeNameEnableDnsSupport, types.VpcAttributeNameEnableDnsHostnames, types.VpcAttributeNameEnableNetworkAddressUsageMetrics,
 	} {
 		calls.Go(func() (err error) {
-			replies[i], err = o.EC2().DescribeVpcAttribute(o.Ctx, &ec2.DescribeVpcAttributeInput{VpcId: v.VpcId, Attribute: name})
+			replies[i], err = conn.EC2(o.Region).DescribeVpcAttribute(o.Ctx, &ec2.DescribeVpcAttributeInput{VpcId: v.VpcId, Attribute: name})
 			return err
 		})
 	}

@@ -53,10 +53,10 @@ func repository() *res.Type {
 		},
 		Tags: &res.Tagging{
 			Add: func(o *res.Object, tags map[string]string) error {
-				return res.Err(o.ECR().TagResource(o.Ctx, &ecr.TagResourceInput{ResourceArn: o.Ptr("arn"), Tags: res.Pairs[types.Tag](tags)}))
+				return res.Err(conn.ECR(o.Region).TagResource(o.Ctx, &ecr.TagResourceInput{ResourceArn: o.Ptr("arn"), Tags: res.Pairs[types.Tag](tags)}))
 			},
 			Remove: func(o *res.Object, keys []string) error {
-				return res.Err(o.ECR().UntagResource(o.Ctx, &ecr.UntagResourceInput{ResourceArn: o.Ptr("arn"), TagKeys: keys}))
+				return res.Err(conn.ECR(o.Region).UntagResource(o.Ctx, &ecr.UntagResourceInput{ResourceArn: o.Ptr("arn"), TagKeys: keys}))
 			},
 		},
 		Validate: func(config res.Values) error {
@@ -98,7 +98,7 @@ func byDefault(block res.Values) bool {
 }
 
 var repositories = res.Batch[types.Repository]{Size: 100, Fetch: func(o *res.Object, _ string, names []string) (map[string]types.Repository, error) {
-	out, err := o.ECR().DescribeRepositories(o.Ctx, &ecr.DescribeRepositoriesInput{RepositoryNames: names}) // names are not paged
+	out, err := conn.ECR(o.Region).DescribeRepositories(o.Ctx, &ecr.DescribeRepositoriesInput{RepositoryNames: names}) // names are not paged
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func createRepository(o *res.Object) error {
 	var in ecr.CreateRepositoryInput
 	o.Fill(&in)
 	return o.CreateOnce(func() (string, error) { return findRepository(o) }, func(ctx context.Context) (string, error) {
-		return o.Str("name"), res.Err(o.ECR().CreateRepository(ctx, &in))
+		return o.Str("name"), res.Err(conn.ECR(o.Region).CreateRepository(ctx, &in))
 	})
 }
 
@@ -126,7 +126,7 @@ func readRepository(o *res.Object) error {
 		return err
 	}
 	o.Take(r)
-	out, err := o.ECR().ListTagsForResource(o.Ctx, &ecr.ListTagsForResourceInput{ResourceArn: r.RepositoryArn})
+	out, err := conn.ECR(o.Region).ListTagsForResource(o.Ctx, &ecr.ListTagsForResourceInput{ResourceArn: r.RepositoryArn})
 	if err == nil {
 		o.Take(out)
 	}
@@ -136,18 +136,18 @@ func readRepository(o *res.Object) error {
 func setMutability(o *res.Object) error {
 	var in ecr.PutImageTagMutabilityInput
 	o.Fill(&in)
-	return res.Err(o.ECR().PutImageTagMutability(o.Ctx, &in))
+	return res.Err(conn.ECR(o.Region).PutImageTagMutability(o.Ctx, &in))
 }
 
 func setScanning(o *res.Object) error {
 	in := ecr.PutImageScanningConfigurationInput{RepositoryName: o.Ptr("id")}
 	o.FillChanged(&in, scanning)
-	return res.Err(o.ECR().PutImageScanningConfiguration(o.Ctx, &in))
+	return res.Err(conn.ECR(o.Region).PutImageScanningConfiguration(o.Ctx, &in))
 }
 
 func deleteRepository(o *res.Object) error {
 	// The registry is named, so that credentials of another account cannot delete its repository of the same name.
-	_, err := o.ECR().DeleteRepository(o.Ctx, &ecr.DeleteRepositoryInput{RepositoryName: o.Ptr("id"), RegistryId: o.Ptr("registry_id"), Force: o.Bool("force_delete")})
+	_, err := conn.ECR(o.Region).DeleteRepository(o.Ctx, &ecr.DeleteRepositoryInput{RepositoryName: o.Ptr("id"), RegistryId: o.Ptr("registry_id"), Force: o.Bool("force_delete")})
 	if conn.Is(err, "RepositoryNotEmptyException") {
 		return res.Invalid("force_delete", "The repository still has images. Delete them, or apply force_delete = true first.")
 	} else if err != nil {

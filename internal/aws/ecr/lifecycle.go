@@ -10,6 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/ecr"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -33,7 +34,7 @@ func lifecyclePolicy() *res.Type {
 			var in ecr.PutLifecyclePolicyInput
 			o.Fill(&in)
 			return o.CreateOnce(func() (string, error) { return findPolicy(o) }, func(ctx context.Context) (string, error) {
-				return o.Str("repository"), o.Retry(res.Propagation, res.Codes(notFound), func() error { return res.Err(o.ECR().PutLifecyclePolicy(ctx, &in)) })
+				return o.Str("repository"), o.Retry(res.Propagation, res.Codes(notFound), func() error { return res.Err(conn.ECR(o.Region).PutLifecyclePolicy(ctx, &in)) })
 			})
 		},
 		Read: func(o *res.Object) error {
@@ -45,7 +46,7 @@ func lifecyclePolicy() *res.Type {
 		},
 		Delete: func(o *res.Object) error {
 			in := ecr.DeleteLifecyclePolicyInput{RepositoryName: o.Ptr("id"), RegistryId: o.Ptr("registry_id")}
-			return res.GoneIf(res.Err(o.ECR().DeleteLifecyclePolicy(o.Ctx, &in)), notFound, noPolicy)
+			return res.GoneIf(res.Err(conn.ECR(o.Region).DeleteLifecyclePolicy(o.Ctx, &in)), notFound, noPolicy)
 		},
 		Unique:      res.UniqueBy("repository", findPolicy),
 		Permissions: []string{"ecr:PutLifecyclePolicy", "ecr:GetLifecyclePolicy", "ecr:DeleteLifecyclePolicy"},
@@ -54,7 +55,7 @@ func lifecyclePolicy() *res.Type {
 }
 
 func getPolicy(o *res.Object, name string) (*ecr.GetLifecyclePolicyOutput, error) {
-	out, err := o.ECR().GetLifecyclePolicy(o.Ctx, &ecr.GetLifecyclePolicyInput{RepositoryName: &name, RegistryId: o.Ptr("registry_id")})
+	out, err := conn.ECR(o.Region).GetLifecyclePolicy(o.Ctx, &ecr.GetLifecyclePolicyInput{RepositoryName: &name, RegistryId: o.Ptr("registry_id")})
 	return out, res.GoneIf(err, notFound, noPolicy)
 }
 

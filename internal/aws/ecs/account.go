@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -42,7 +43,7 @@ func accountSettingDefault() *res.Type {
 }
 
 func putSetting(o *res.Object, value string) error {
-	_, err := o.ECS().PutAccountSettingDefault(o.Ctx, &ecs.PutAccountSettingDefaultInput{Name: types.SettingName(o.Str("name")), Value: &value})
+	_, err := conn.ECS(o.Region).PutAccountSettingDefault(o.Ctx, &ecs.PutAccountSettingDefaultInput{Name: types.SettingName(o.Str("name")), Value: &value})
 	if err == nil && o.New() {
 		o.SetID(o.Str("name"))
 	}
@@ -51,7 +52,7 @@ func putSetting(o *res.Object, value string) error {
 
 func effectiveSetting(o *res.Object, name types.SettingName, principal *string) (types.Setting, error) {
 	settings, err := res.Pages(func(token *string) ([]types.Setting, *string, error) {
-		out, err := o.ECS().ListAccountSettings(o.Ctx, &ecs.ListAccountSettingsInput{Name: name, EffectiveSettings: true, PrincipalArn: principal, NextToken: token})
+		out, err := conn.ECS(o.Region).ListAccountSettings(o.Ctx, &ecs.ListAccountSettingsInput{Name: name, EffectiveSettings: true, PrincipalArn: principal, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -106,7 +107,7 @@ func ownerGone(err error) error {
 }
 
 func readTag(o *res.Object) error {
-	out, err := o.ECS().ListTagsForResource(o.Ctx, &ecs.ListTagsForResourceInput{ResourceArn: o.Ptr("resource_arn")})
+	out, err := conn.ECS(o.Region).ListTagsForResource(o.Ctx, &ecs.ListTagsForResourceInput{ResourceArn: o.Ptr("resource_arn")})
 	if err != nil {
 		return ownerGone(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/ec2"
 	"plumb/internal/aws/res"
 )
@@ -113,7 +114,7 @@ var capacityProviders = res.Batch[types.CapacityProvider]{Size: 100, Fetch: fetc
 func fetchCapacityProviders(o *res.Object, _ string, names []string) (map[string]types.CapacityProvider, error) {
 	var failures []types.Failure
 	found, err := res.Pages(func(token *string) ([]types.CapacityProvider, *string, error) {
-		out, err := o.ECS().DescribeCapacityProviders(o.Ctx, &ecs.DescribeCapacityProvidersInput{
+		out, err := conn.ECS(o.Region).DescribeCapacityProviders(o.Ctx, &ecs.DescribeCapacityProvidersInput{
 			CapacityProviders: names, Include: []types.CapacityProviderField{types.CapacityProviderFieldTags}, NextToken: token,
 		})
 		if err != nil {
@@ -146,7 +147,7 @@ func createCapacityProvider(o *res.Object) error {
 	o.Fill(&in)
 	err := o.CreateOnce(func() (string, error) { return capacityProviderARN(o) }, func(ctx context.Context) (arn string, err error) {
 		err = o.Retry(res.Propagation, lacksLinkedRole, func() error {
-			out, err := o.ECS().CreateCapacityProvider(ctx, &in)
+			out, err := conn.ECS(o.Region).CreateCapacityProvider(ctx, &in)
 			if err == nil {
 				arn = aws.ToString(out.CapacityProvider.CapacityProviderArn)
 			}
@@ -184,7 +185,7 @@ func updateCapacityProvider(o *res.Object) error {
 		emptyIf(old.Has("capacity_reservations"), &t.CapacityReservations)
 	}
 	err := o.Retry(clusterPatience, res.Codes("UpdateInProgressException"), func() error {
-		_, err := o.ECS().UpdateCapacityProvider(o.Ctx, &in)
+		_, err := conn.ECS(o.Region).UpdateCapacityProvider(o.Ctx, &in)
 		return err
 	})
 	if err != nil {
@@ -203,7 +204,7 @@ func deleteCapacityProvider(o *res.Object) error {
 	if _, err := findCapacityProvider(o, o.ID()); err != nil {
 		return err
 	}
-	_, err := o.ECS().DeleteCapacityProvider(o.Ctx, &ecs.DeleteCapacityProviderInput{CapacityProvider: new(o.ID()), Cluster: o.Ptr("cluster")})
+	_, err := conn.ECS(o.Region).DeleteCapacityProvider(o.Ctx, &ecs.DeleteCapacityProviderInput{CapacityProvider: new(o.ID()), Cluster: o.Ptr("cluster")})
 	if err != nil {
 		// A repeat after a lost reply is refused.
 		if _, now := findCapacityProvider(o, o.ID()); res.IsGone(now) {

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -66,7 +67,7 @@ func cluster() *res.Type {
 var clusters = res.Batch[types.Cluster]{Size: 100, Fetch: fetchClusters}
 
 func fetchClusters(o *res.Object, _ string, names []string) (map[string]types.Cluster, error) {
-	out, err := o.ECS().DescribeClusters(o.Ctx, &ecs.DescribeClustersInput{
+	out, err := conn.ECS(o.Region).DescribeClusters(o.Ctx, &ecs.DescribeClustersInput{
 		Clusters: names,
 		Include:  []types.ClusterField{types.ClusterFieldTags, types.ClusterFieldConfigurations, types.ClusterFieldSettings, types.ClusterFieldAttachments},
 	})
@@ -108,7 +109,7 @@ func createCluster(o *res.Object) error {
 		return aws.ToString(c.ClusterArn), err
 	}, func(ctx context.Context) (arn string, err error) {
 		err = o.Retry(res.Propagation, lacksLinkedRole, func() error {
-			out, err := o.ECS().CreateCluster(ctx, &in)
+			out, err := conn.ECS(o.Region).CreateCluster(ctx, &in)
 			if err == nil {
 				arn = aws.ToString(out.Cluster.ClusterArn)
 			}
@@ -129,7 +130,7 @@ func updateCluster(o *res.Object) error {
 		d.Namespace = new("")
 	}
 	err := o.Retry(clusterPatience, res.Codes("UpdateInProgressException"), func() error {
-		_, err := o.ECS().UpdateCluster(o.Ctx, &in)
+		_, err := conn.ECS(o.Region).UpdateCluster(o.Ctx, &in)
 		return err
 	})
 	if err != nil {
@@ -146,7 +147,7 @@ func deleteCluster(o *res.Object) error {
 		"ClusterContainsContainerInstancesException", "ClusterContainsServicesException", "ClusterContainsTasksException",
 		"ClusterContainsCapacityProviderException", "UpdateInProgressException",
 	), func() error {
-		_, err := o.ECS().DeleteCluster(o.Ctx, &ecs.DeleteClusterInput{Cluster: new(o.ID())})
+		_, err := conn.ECS(o.Region).DeleteCluster(o.Ctx, &ecs.DeleteClusterInput{Cluster: new(o.ID())})
 		return res.GoneIf(err, "ClusterNotFoundException")
 	})
 	if err != nil {
@@ -225,7 +226,7 @@ func putCapacityProviders(o *res.Object, in *ecs.PutClusterCapacityProvidersInpu
 		return res.Codes("ResourceInUseException", "UpdateInProgressException")(err) || res.Says(err, "ClientException", "cluster was not ACTIVE")
 	}
 	err := o.Retry(clusterPatience, busy, func() error {
-		_, err := o.ECS().PutClusterCapacityProviders(o.Ctx, in)
+		_, err := conn.ECS(o.Region).PutClusterCapacityProviders(o.Ctx, in)
 		return err
 	})
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -28,12 +29,12 @@ func tagging() *res.Tagging {
 }
 
 func addTags(o *res.Object, arn string, tags map[string]string) error {
-	_, err := o.ECS().TagResource(o.Ctx, &ecs.TagResourceInput{ResourceArn: &arn, Tags: res.Pairs[types.Tag](tags)})
+	_, err := conn.ECS(o.Region).TagResource(o.Ctx, &ecs.TagResourceInput{ResourceArn: &arn, Tags: res.Pairs[types.Tag](tags)})
 	return err
 }
 
 func removeTags(o *res.Object, arn string, keys []string) error {
-	_, err := o.ECS().UntagResource(o.Ctx, &ecs.UntagResourceInput{ResourceArn: &arn, TagKeys: keys})
+	_, err := conn.ECS(o.Region).UntagResource(o.Ctx, &ecs.UntagResourceInput{ResourceArn: &arn, TagKeys: keys})
 	return err
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -129,7 +130,7 @@ func createService(o *res.Object) error {
 		return aws.ToString(s.ServiceArn), err
 	}, func(context.Context) (arn string, err error) {
 		err = o.Retry(res.Propagation, settling, func() error {
-			out, err := o.ECS().CreateService(o.Ctx, &in) // the token makes any retry safe
+			out, err := conn.ECS(o.Region).CreateService(o.Ctx, &in) // the token makes any retry safe
 			if err == nil {
 				made, arn = out.Service, aws.ToString(out.Service.ServiceArn)
 			}
@@ -184,7 +185,7 @@ func updateService(o *res.Object) error {
 	}
 	var out *ecs.UpdateServiceOutput
 	err = o.Retry(res.Propagation, settling, func() (err error) {
-		out, err = o.ECS().UpdateService(o.Ctx, &in)
+		out, err = conn.ECS(o.Region).UpdateService(o.Ctx, &in)
 		return err
 	})
 	if err != nil {
@@ -229,11 +230,11 @@ func deleteService(o *res.Object) error {
 	}
 	if aws.ToString(s.Status) == "ACTIVE" {
 		if !o.Bool("force_delete") && s.SchedulingStrategy != types.SchedulingStrategyDaemon && s.DesiredCount > 0 {
-			_, err = o.ECS().UpdateService(o.Ctx, &ecs.UpdateServiceInput{Service: s.ServiceName, Cluster: s.ClusterArn, DesiredCount: new(int32(0))})
+			_, err = conn.ECS(o.Region).UpdateService(o.Ctx, &ecs.UpdateServiceInput{Service: s.ServiceName, Cluster: s.ClusterArn, DesiredCount: new(int32(0))})
 		}
 		if err == nil {
 			err = o.Retry(0, stillDeploying, func() error {
-				_, err := o.ECS().DeleteService(o.Ctx, &ecs.DeleteServiceInput{Service: s.ServiceName, Cluster: s.ClusterArn, Force: new(o.Bool("force_delete"))})
+				_, err := conn.ECS(o.Region).DeleteService(o.Ctx, &ecs.DeleteServiceInput{Service: s.ServiceName, Cluster: s.ClusterArn, Force: new(o.Bool("force_delete"))})
 				return err
 			})
 		}

@@ -9,13 +9,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
 var services = res.Batch[types.Service]{Size: 10, Fetch: fetchServices}
 
 func fetchServices(o *res.Object, cluster string, names []string) (map[string]types.Service, error) {
-	out, err := o.ECS().DescribeServices(o.Ctx, &ecs.DescribeServicesInput{
+	out, err := conn.ECS(o.Region).DescribeServices(o.Ctx, &ecs.DescribeServicesInput{
 		Cluster: &cluster, Services: names, Include: []types.ServiceField{types.ServiceFieldTags},
 	})
 	if res.Codes("ClusterNotFoundException")(err) {
@@ -127,7 +128,7 @@ const plainRevision = "plain_revision"
 var revisions = res.Batch[types.ServiceRevision]{Size: 20, Fetch: fetchRevisions}
 
 func fetchRevisions(o *res.Object, _ string, arns []string) (map[string]types.ServiceRevision, error) {
-	out, err := o.ECS().DescribeServiceRevisions(o.Ctx, &ecs.DescribeServiceRevisionsInput{ServiceRevisionArns: arns})
+	out, err := conn.ECS(o.Region).DescribeServiceRevisions(o.Ctx, &ecs.DescribeServiceRevisionsInput{ServiceRevisionArns: arns})
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -44,7 +45,7 @@ func awaitSteadyState(o *res.Object, reply *types.Service, since time.Time) erro
 	r := &rollout{Object: o, deployment: aws.ToString(primary(reply).Id), began: aws.ToTime(primary(reply).CreatedAt), since: since, shown: map[string]bool{}}
 	err := o.Wait("the service to reach a steady state", r.steady)
 	if errors.Is(err, res.ErrInterrupted) && o.Bool("sigint_rollback") && r.current.CurrentServiceDeployment != nil {
-		_, failed := o.ECS().StopServiceDeployment(o.Ctx, &ecs.StopServiceDeploymentInput{
+		_, failed := conn.ECS(o.Region).StopServiceDeployment(o.Ctx, &ecs.StopServiceDeploymentInput{
 			ServiceDeploymentArn: r.current.CurrentServiceDeployment, StopType: types.StopServiceDeploymentStopTypeRollback,
 		})
 		return cmp.Or(failed, errors.New("interrupted, so ECS is rolling the deployment back"))
@@ -104,7 +105,7 @@ func (r *rollout) steady() (bool, error) {
 
 // explainStops shows why the deployment's tasks have stopped. It only informs, so a refusal is passed over.
 func (r *rollout) explainStops() {
-	listed, err := r.ECS().ListTasks(r.Ctx, &ecs.ListTasksInput{
+	listed, err := conn.ECS(r.Region).ListTasks(r.Ctx, &ecs.ListTasksInput{
 		Cluster: r.current.ClusterArn, ServiceName: r.current.ServiceName, DesiredStatus: types.DesiredStatusStopped,
 	})
 	if err != nil {
@@ -115,7 +116,7 @@ func (r *rollout) explainStops() {
 	if len(arns) == 0 {
 		return
 	}
-	out, err := r.ECS().DescribeTasks(r.Ctx, &ecs.DescribeTasksInput{Cluster: r.current.ClusterArn, Tasks: arns})
+	out, err := conn.ECS(r.Region).DescribeTasks(r.Ctx, &ecs.DescribeTasksInput{Cluster: r.current.ClusterArn, Tasks: arns})
 	if err != nil {
 		return
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -175,7 +176,7 @@ func planTaskDefinition(p *res.Planning) error {
 }
 
 func describeTaskDefinition(o *res.Object, name string) (*ecs.DescribeTaskDefinitionOutput, error) {
-	out, err := o.ECS().DescribeTaskDefinition(o.Ctx, &ecs.DescribeTaskDefinitionInput{
+	out, err := conn.ECS(o.Region).DescribeTaskDefinition(o.Ctx, &ecs.DescribeTaskDefinitionInput{
 		TaskDefinition: &name, Include: []types.TaskDefinitionField{types.TaskDefinitionFieldTags},
 	})
 	// ClientException also stands for a missing permission.
@@ -252,7 +253,7 @@ func registerTaskDefinition(o *res.Object) (err error) {
 	contended := func(err error) bool { return res.Says(err, "ClientException", "too many concurrent attempts") }
 	arn, err := o.CreateAmong("family "+o.Str("family"), latest, func(ctx context.Context) (arn string, err error) {
 		err = o.Retry(res.Propagation, contended, func() error {
-			out, err := o.ECS().RegisterTaskDefinition(ctx, &in)
+			out, err := conn.ECS(o.Region).RegisterTaskDefinition(ctx, &in)
 			if err == nil {
 				arn = aws.ToString(out.TaskDefinition.TaskDefinitionArn)
 			}
@@ -271,7 +272,7 @@ func deregisterTaskDefinition(o *res.Object) error {
 	if o.Bool("skip_destroy") {
 		return nil
 	}
-	_, err := o.ECS().DeregisterTaskDefinition(o.Ctx, &ecs.DeregisterTaskDefinitionInput{TaskDefinition: o.Ptr("arn")})
+	_, err := conn.ECS(o.Region).DeregisterTaskDefinition(o.Ctx, &ecs.DeregisterTaskDefinitionInput{TaskDefinition: o.Ptr("arn")})
 	if res.Codes("ClientException", "InvalidParameterException")(err) {
 		out, failed := describeTaskDefinition(o, o.Str("arn"))
 		if res.IsGone(failed) || failed == nil && out.TaskDefinition.Status != types.TaskDefinitionStatusActive {

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -83,7 +84,7 @@ func taskSetGone(err error) error {
 }
 
 func findTaskSet(o *res.Object) (types.TaskSet, error) {
-	out, err := o.ECS().DescribeTaskSets(o.Ctx, &ecs.DescribeTaskSetsInput{
+	out, err := conn.ECS(o.Region).DescribeTaskSets(o.Ctx, &ecs.DescribeTaskSetsInput{
 		Cluster: o.Ptr("cluster"), Service: o.Ptr("service"), TaskSets: []string{o.Str("task_set_id")}, Include: []types.TaskSetField{types.TaskSetFieldTags},
 	})
 	switch {
@@ -110,7 +111,7 @@ func createTaskSet(o *res.Object) error {
 	in := ecs.CreateTaskSetInput{ClientToken: new(rand.Text())}
 	o.Fill(&in)
 	err := o.Retry(res.Propagation, settling, func() error {
-		out, err := o.ECS().CreateTaskSet(o.Ctx, &in)
+		out, err := conn.ECS(o.Region).CreateTaskSet(o.Ctx, &in)
 		if err == nil {
 			o.Set("task_set_id", out.TaskSet.Id)
 			o.SetID(taskSetID(o))
@@ -126,7 +127,7 @@ func createTaskSet(o *res.Object) error {
 func updateTaskSet(o *res.Object) error {
 	in := ecs.UpdateTaskSetInput{TaskSet: o.Ptr("task_set_id")}
 	o.Fill(&in)
-	if _, err := o.ECS().UpdateTaskSet(o.Ctx, &in); err != nil {
+	if _, err := conn.ECS(o.Region).UpdateTaskSet(o.Ctx, &in); err != nil {
 		return err
 	}
 	return awaitTaskSet(o)
@@ -149,7 +150,7 @@ func awaitTaskSet(o *res.Object) error {
 func deleteTaskSet(o *res.Object) error {
 	in := ecs.DeleteTaskSetInput{TaskSet: o.Ptr("task_set_id"), Force: new(o.Bool("force_delete"))}
 	o.Fill(&in)
-	if _, err := o.ECS().DeleteTaskSet(o.Ctx, &in); err != nil {
+	if _, err := conn.ECS(o.Region).DeleteTaskSet(o.Ctx, &in); err != nil {
 		return taskSetGone(err)
 	}
 	return o.WaitGone(func() error {

@@ -10,6 +10,7 @@ import (
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -30,7 +31,7 @@ func attachment() *res.Type {
 		// There is no Unique: one target has several ids, so a plan could not tell whether it frees the one it finds.
 		Import: importAttachment, Create: registerTarget, Read: readAttachment,
 		Delete: func(o *res.Object) error {
-			_, err := o.ELB().DeregisterTargets(o.Ctx, &elb.DeregisterTargetsInput{
+			_, err := conn.ELB(o.Region).DeregisterTargets(o.Ctx, &elb.DeregisterTargetsInput{
 				TargetGroupArn: o.Ptr("target_group_arn"), Targets: []types.TargetDescription{parseTarget(targetKey(o))},
 			})
 			return res.GoneIf(err, noGroup, badTarget)
@@ -90,7 +91,7 @@ func fetchTargets(o *res.Object, group string, keys []string) (map[string]types.
 	for _, key := range keys {
 		in.Targets = append(in.Targets, parseTarget(key))
 	}
-	out, err := o.ELB().DescribeTargetHealth(o.Ctx, &in)
+	out, err := conn.ELB(o.Region).DescribeTargetHealth(o.Ctx, &in)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +146,7 @@ func registerTarget(o *res.Object) error {
 	}, func(ctx context.Context) (string, error) {
 		// An instance is no valid target until it runs.
 		return attachmentID(o), o.Retry(res.Propagation, res.Codes(badTarget), func() error {
-			_, err := o.ELB().RegisterTargets(ctx, &in)
+			_, err := conn.ELB(o.Region).RegisterTargets(ctx, &in)
 			return err
 		})
 	})

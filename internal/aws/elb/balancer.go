@@ -10,6 +10,7 @@ import (
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -49,7 +50,7 @@ var (
 func listBalancers(o *res.Object, in elb.DescribeLoadBalancersInput) ([]types.LoadBalancer, error) {
 	return res.Pages(func(marker *string) ([]types.LoadBalancer, *string, error) {
 		in.Marker = marker
-		out, err := o.ELB().DescribeLoadBalancers(o.Ctx, &in)
+		out, err := conn.ELB(o.Region).DescribeLoadBalancers(o.Ctx, &in)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -102,7 +103,7 @@ func readBalancer(o *res.Object) error {
 }
 
 func readBalancerAttributes(o *res.Object) error {
-	out, err := o.ELB().DescribeLoadBalancerAttributes(o.Ctx, &elb.DescribeLoadBalancerAttributesInput{LoadBalancerArn: o.Ptr("id")})
+	out, err := conn.ELB(o.Region).DescribeLoadBalancerAttributes(o.Ctx, &elb.DescribeLoadBalancerAttributesInput{LoadBalancerArn: o.Ptr("id")})
 	if err != nil {
 		return res.GoneIf(err, noBalancer)
 	}
@@ -111,7 +112,7 @@ func readBalancerAttributes(o *res.Object) error {
 }
 
 func describeCapacity(o *res.Object) (*elb.DescribeCapacityReservationOutput, error) {
-	out, err := o.ELB().DescribeCapacityReservation(o.Ctx, &elb.DescribeCapacityReservationInput{LoadBalancerArn: o.Ptr("id")})
+	out, err := conn.ELB(o.Region).DescribeCapacityReservation(o.Ctx, &elb.DescribeCapacityReservationInput{LoadBalancerArn: o.Ptr("id")})
 	return out, res.GoneIf(err, noBalancer)
 }
 
@@ -132,7 +133,7 @@ func createBalancer(o *res.Object) error {
 		in.Scheme = types.LoadBalancerSchemeEnumInternal
 	}
 	return o.CreateOnce(func() (string, error) { return balancerNamed(o) }, func(ctx context.Context) (string, error) {
-		out, err := o.ELB().CreateLoadBalancer(ctx, &in)
+		out, err := conn.ELB(o.Region).CreateLoadBalancer(ctx, &in)
 		if err != nil {
 			return "", err
 		}
@@ -164,7 +165,7 @@ func setBalancerAttributes(o *res.Object) error {
 		return nil
 	}
 	return afterCreate(o, noBalancer, func() error {
-		_, err := o.ELB().ModifyLoadBalancerAttributes(o.Ctx, &elb.ModifyLoadBalancerAttributesInput{
+		_, err := conn.ELB(o.Region).ModifyLoadBalancerAttributes(o.Ctx, &elb.ModifyLoadBalancerAttributesInput{
 			LoadBalancerArn: o.Ptr("id"), Attributes: res.Pairs[types.LoadBalancerAttribute](changes),
 		})
 		return err
@@ -177,7 +178,7 @@ func setSecurityGroups(o *res.Object) error {
 	}
 	in := elb.SetSecurityGroupsInput{LoadBalancerArn: o.Ptr("id"), SecurityGroups: o.Strings("security_groups")}
 	o.Fill(&in, enforceRules)
-	_, err := o.ELB().SetSecurityGroups(o.Ctx, &in)
+	_, err := conn.ELB(o.Region).SetSecurityGroups(o.Ctx, &in)
 	return err
 }
 
@@ -193,7 +194,7 @@ func setSubnets(o *res.Object) error {
 	in := elb.SetSubnetsInput{LoadBalancerArn: o.Ptr("id")}
 	o.Fill(&in, written)
 	o.FillChanged(&in, "ip_address_type")
-	_, err := o.ELB().SetSubnets(o.Ctx, &in)
+	_, err := conn.ELB(o.Region).SetSubnets(o.Ctx, &in)
 	return err
 }
 
@@ -202,7 +203,7 @@ func setAddressType(o *res.Object) error {
 	if !o.FillChanged(&in, "ip_address_type") {
 		return nil
 	}
-	_, err := o.ELB().SetIpAddressType(o.Ctx, &in)
+	_, err := conn.ELB(o.Region).SetIpAddressType(o.Ctx, &in)
 	return err
 }
 
@@ -214,7 +215,7 @@ func setPools(o *res.Object) error {
 	if o.Fill(&in, "ipam_pools"); in.IpamPools == nil {
 		in.RemoveIpamPools = []types.RemoveIpamPoolEnum{types.RemoveIpamPoolEnumIpv4}
 	}
-	_, err := o.ELB().ModifyIpPools(o.Ctx, &in)
+	_, err := conn.ELB(o.Region).ModifyIpPools(o.Ctx, &in)
 	return err
 }
 
@@ -226,7 +227,7 @@ func reserveCapacity(o *res.Object) error {
 	if o.Fill(&in, capacity); !o.Block(capacity).Has("capacity_units") {
 		in.MinimumLoadBalancerCapacity, in.ResetCapacityReservation = nil, new(true)
 	}
-	if _, err := o.ELB().ModifyCapacityReservation(o.Ctx, &in); err != nil {
+	if _, err := conn.ELB(o.Region).ModifyCapacityReservation(o.Ctx, &in); err != nil {
 		return err
 	}
 	return o.Wait("the capacity to be provisioned", func() (bool, error) {
@@ -248,7 +249,7 @@ func reserveCapacity(o *res.Object) error {
 }
 
 func deleteBalancer(o *res.Object) error {
-	if _, err := o.ELB().DeleteLoadBalancer(o.Ctx, &elb.DeleteLoadBalancerInput{LoadBalancerArn: o.Ptr("id")}); err != nil {
+	if _, err := conn.ELB(o.Region).DeleteLoadBalancer(o.Ctx, &elb.DeleteLoadBalancerInput{LoadBalancerArn: o.Ptr("id")}); err != nil {
 		return res.GoneIf(err, noBalancer)
 	}
 	return o.WaitGone(func() error {

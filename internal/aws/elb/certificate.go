@@ -9,6 +9,7 @@ import (
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -44,7 +45,7 @@ var certificates = res.Batch[types.Certificate]{Size: pageSize, Fetch: fetchCert
 
 func fetchCertificates(o *res.Object, listener string, _ []string) (map[string]types.Certificate, error) {
 	found, err := res.Pages(func(marker *string) ([]types.Certificate, *string, error) {
-		out, err := o.ELB().DescribeListenerCertificates(o.Ctx, &elb.DescribeListenerCertificatesInput{ListenerArn: &listener, Marker: marker, PageSize: aws.Int32(pageSize)})
+		out, err := conn.ELB(o.Region).DescribeListenerCertificates(o.Ctx, &elb.DescribeListenerCertificatesInput{ListenerArn: &listener, Marker: marker, PageSize: aws.Int32(pageSize)})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -71,14 +72,14 @@ func addCertificate(o *res.Object) error {
 	in := elb.AddListenerCertificatesInput{ListenerArn: o.Ptr("listener_arn"), Certificates: []types.Certificate{{CertificateArn: o.Ptr("certificate_arn")}}}
 	return o.CreateOnce(func() (string, error) { return findCertificate(o) }, func(ctx context.Context) (string, error) {
 		return certificateID(o), o.Retry(res.Propagation, unseenCertificate, func() error {
-			_, err := o.ELB().AddListenerCertificates(ctx, &in)
+			_, err := conn.ELB(o.Region).AddListenerCertificates(ctx, &in)
 			return err
 		})
 	})
 }
 
 func removeCertificate(o *res.Object) error {
-	_, err := o.ELB().RemoveListenerCertificates(o.Ctx, &elb.RemoveListenerCertificatesInput{
+	_, err := conn.ELB(o.Region).RemoveListenerCertificates(o.Ctx, &elb.RemoveListenerCertificatesInput{
 		ListenerArn: o.Ptr("listener_arn"), Certificates: []types.Certificate{{CertificateArn: o.Ptr("certificate_arn")}},
 	})
 	return res.GoneIf(err, noListener, "CertificateNotFound")

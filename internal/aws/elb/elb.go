@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 	"github.com/zclconf/go-cty/cty"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -143,11 +144,11 @@ func leftToAWS(next, config res.Values, names ...string) {
 func tagging() *res.Tagging {
 	return &res.Tagging{
 		Add: func(o *res.Object, tags map[string]string) error {
-			_, err := o.ELB().AddTags(o.Ctx, &elb.AddTagsInput{ResourceArns: []string{o.ID()}, Tags: res.Pairs[types.Tag](tags)})
+			_, err := conn.ELB(o.Region).AddTags(o.Ctx, &elb.AddTagsInput{ResourceArns: []string{o.ID()}, Tags: res.Pairs[types.Tag](tags)})
 			return err
 		},
 		Remove: func(o *res.Object, keys []string) error {
-			_, err := o.ELB().RemoveTags(o.Ctx, &elb.RemoveTagsInput{ResourceArns: []string{o.ID()}, TagKeys: keys})
+			_, err := conn.ELB(o.Region).RemoveTags(o.Ctx, &elb.RemoveTagsInput{ResourceArns: []string{o.ID()}, TagKeys: keys})
 			return err
 		},
 	}
@@ -156,7 +157,7 @@ func tagging() *res.Tagging {
 var tagSets = res.Batch[types.TagDescription]{Size: batchSize, NotFound: []string{noBalancer, noListener, noRule, noGroup}, Fetch: fetchTags}
 
 func fetchTags(o *res.Object, _ string, arns []string) (map[string]types.TagDescription, error) {
-	out, err := o.ELB().DescribeTags(o.Ctx, &elb.DescribeTagsInput{ResourceArns: arns})
+	out, err := conn.ELB(o.Region).DescribeTags(o.Ctx, &elb.DescribeTagsInput{ResourceArns: arns})
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 	"github.com/zclconf/go-cty/cty"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -43,7 +44,7 @@ var (
 func listGroups(o *res.Object, in elb.DescribeTargetGroupsInput) ([]types.TargetGroup, error) {
 	return res.Pages(func(marker *string) ([]types.TargetGroup, *string, error) {
 		in.Marker = marker
-		out, err := o.ELB().DescribeTargetGroups(o.Ctx, &in)
+		out, err := conn.ELB(o.Region).DescribeTargetGroups(o.Ctx, &in)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -97,7 +98,7 @@ func readGroup(o *res.Object) error {
 }
 
 func readGroupAttributes(o *res.Object) error {
-	out, err := o.ELB().DescribeTargetGroupAttributes(o.Ctx, &elb.DescribeTargetGroupAttributesInput{TargetGroupArn: o.Ptr("id")})
+	out, err := conn.ELB(o.Region).DescribeTargetGroupAttributes(o.Ctx, &elb.DescribeTargetGroupAttributesInput{TargetGroupArn: o.Ptr("id")})
 	if err != nil {
 		return res.GoneIf(err, noGroup)
 	}
@@ -136,7 +137,7 @@ func createGroup(o *res.Object) error {
 		in.ProtocolVersion = new(strings.ToUpper(*in.ProtocolVersion))
 	}
 	return o.CreateOnce(func() (string, error) { return groupNamed(o) }, func(ctx context.Context) (string, error) {
-		out, err := o.ELB().CreateTargetGroup(ctx, &in)
+		out, err := conn.ELB(o.Region).CreateTargetGroup(ctx, &in)
 		if err != nil {
 			return "", err
 		}
@@ -150,7 +151,7 @@ func setHealthCheck(o *res.Object) error {
 		return nil
 	}
 	in.HealthCheckProtocol = upper(in.HealthCheckProtocol)
-	_, err := o.ELB().ModifyTargetGroup(o.Ctx, &in)
+	_, err := conn.ELB(o.Region).ModifyTargetGroup(o.Ctx, &in)
 	return err
 }
 
@@ -181,7 +182,7 @@ func setGroupAttributes(o *res.Object) error {
 		return nil
 	}
 	return afterCreate(o, noGroup, func() error {
-		_, err := o.ELB().ModifyTargetGroupAttributes(o.Ctx, &elb.ModifyTargetGroupAttributesInput{
+		_, err := conn.ELB(o.Region).ModifyTargetGroupAttributes(o.Ctx, &elb.ModifyTargetGroupAttributesInput{
 			TargetGroupArn: o.Ptr("id"), Attributes: res.Pairs[types.TargetGroupAttribute](changes),
 		})
 		return err
@@ -191,7 +192,7 @@ func setGroupAttributes(o *res.Object) error {
 func deleteGroup(o *res.Object) error {
 	// A listener or rule that was just changed lets go of the group a little later.
 	return o.Retry(res.Propagation, res.Codes("ResourceInUse"), func() error {
-		_, err := o.ELB().DeleteTargetGroup(o.Ctx, &elb.DeleteTargetGroupInput{TargetGroupArn: o.Ptr("id")})
+		_, err := conn.ELB(o.Region).DeleteTargetGroup(o.Ctx, &elb.DeleteTargetGroupInput{TargetGroupArn: o.Ptr("id")})
 		return res.GoneIf(err, noGroup)
 	})
 }

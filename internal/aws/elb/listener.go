@@ -11,6 +11,7 @@ import (
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -29,7 +30,7 @@ func listener() *res.Type {
 		Read:   func(o *res.Object) error { return steps(o, readListener, readTags, readListenerAttributes) },
 		Update: func(o *res.Object) error { return steps(o, modifyListener, setListenerAttributes) },
 		Delete: func(o *res.Object) error {
-			_, err := o.ELB().DeleteListener(o.Ctx, &elb.DeleteListenerInput{ListenerArn: o.Ptr("id")})
+			_, err := conn.ELB(o.Region).DeleteListener(o.Ctx, &elb.DeleteListenerInput{ListenerArn: o.Ptr("id")})
 			return res.GoneIf(err, noListener)
 		},
 		Permissions: []string{
@@ -148,7 +149,7 @@ var (
 func listListeners(o *res.Object, in elb.DescribeListenersInput) ([]types.Listener, error) {
 	return res.Pages(func(marker *string) ([]types.Listener, *string, error) {
 		in.Marker = marker
-		out, err := o.ELB().DescribeListeners(o.Ctx, &in)
+		out, err := conn.ELB(o.Region).DescribeListeners(o.Ctx, &in)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -201,7 +202,7 @@ func readListenerAttributes(o *res.Object) error {
 	if !some {
 		return nil
 	}
-	out, err := o.ELB().DescribeListenerAttributes(o.Ctx, &elb.DescribeListenerAttributesInput{ListenerArn: o.Ptr("id")})
+	out, err := conn.ELB(o.Region).DescribeListenerAttributes(o.Ctx, &elb.DescribeListenerAttributesInput{ListenerArn: o.Ptr("id")})
 	if err != nil {
 		return res.GoneIf(err, noListener)
 	}
@@ -235,7 +236,7 @@ func createListener(o *res.Object) error {
 	in := listening(o)
 	return o.CreateOnce(func() (string, error) { return listenerOnPort(o) }, func(ctx context.Context) (arn string, err error) {
 		err = o.Retry(res.Propagation, unseenCertificate, func() error {
-			out, err := o.ELB().CreateListener(ctx, in)
+			out, err := conn.ELB(o.Region).CreateListener(ctx, in)
 			if err == nil {
 				arn, err = arnOf(out.Listeners, listenerARN)
 			}
@@ -258,7 +259,7 @@ func modifyListener(o *res.Object) error {
 		o.FillChanged(&in, "alpn_policy")
 	}
 	return o.Retry(res.Propagation, unseenCertificate, func() error {
-		_, err := o.ELB().ModifyListener(o.Ctx, &in)
+		_, err := conn.ELB(o.Region).ModifyListener(o.Ctx, &in)
 		return err
 	})
 }
@@ -269,7 +270,7 @@ func setListenerAttributes(o *res.Object) error {
 		return nil
 	}
 	return afterCreate(o, noListener, func() error {
-		_, err := o.ELB().ModifyListenerAttributes(o.Ctx, &elb.ModifyListenerAttributesInput{
+		_, err := conn.ELB(o.Region).ModifyListenerAttributes(o.Ctx, &elb.ModifyListenerAttributesInput{
 			ListenerArn: o.Ptr("id"), Attributes: res.Pairs[types.ListenerAttribute](changes),
 		})
 		return err

@@ -12,6 +12,7 @@ import (
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -37,7 +38,7 @@ func rule() *res.Type {
 		Read:   func(o *res.Object) error { return steps(o, readRule, readTags) },
 		Update: func(o *res.Object) error { return steps(o, setPriority, modifyRule) },
 		Delete: func(o *res.Object) error {
-			_, err := o.ELB().DeleteRule(o.Ctx, &elb.DeleteRuleInput{RuleArn: o.Ptr("id")})
+			_, err := conn.ELB(o.Region).DeleteRule(o.Ctx, &elb.DeleteRuleInput{RuleArn: o.Ptr("id")})
 			return res.GoneIf(err, noRule)
 		},
 		Permissions: []string{"CreateRule", "DescribeRules", "DescribeTags", "ModifyRule", "SetRulePriorities", "DeleteRule", "AddTags", "RemoveTags"},
@@ -111,7 +112,7 @@ var (
 func listRules(o *res.Object, in elb.DescribeRulesInput) ([]types.Rule, error) {
 	return res.Pages(func(marker *string) ([]types.Rule, *string, error) {
 		in.Marker = marker
-		out, err := o.ELB().DescribeRules(o.Ctx, &in)
+		out, err := conn.ELB(o.Region).DescribeRules(o.Ctx, &in)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -180,7 +181,7 @@ func ruleInput(o *res.Object) *elb.CreateRuleInput {
 func createRule(o *res.Object) error {
 	in := ruleInput(o)
 	create := func(ctx context.Context) (string, error) {
-		out, err := o.ELB().CreateRule(ctx, in)
+		out, err := conn.ELB(o.Region).CreateRule(ctx, in)
 		if err != nil {
 			return "", err
 		}
@@ -260,7 +261,7 @@ func setPriority(o *res.Object) error {
 	if !o.Changed("priority") {
 		return nil
 	}
-	_, err := o.ELB().SetRulePriorities(o.Ctx, &elb.SetRulePrioritiesInput{
+	_, err := conn.ELB(o.Region).SetRulePriorities(o.Ctx, &elb.SetRulePrioritiesInput{
 		RulePriorities: []types.RulePriorityPair{{RuleArn: o.Ptr("id"), Priority: new(o.Int("priority"))}},
 	})
 	return err
@@ -275,6 +276,6 @@ func modifyRule(o *res.Object) error {
 	if o.Old.Has("transform") && !o.Has("transform") {
 		in.ResetTransforms = new(true)
 	}
-	_, err := o.ELB().ModifyRule(o.Ctx, &in)
+	_, err := conn.ELB(o.Region).ModifyRule(o.Ctx, &in)
 	return err
 }

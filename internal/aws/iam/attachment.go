@@ -6,7 +6,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -51,15 +53,19 @@ func rolePolicyAttachment() *res.Type {
 // attachments lets all that ask about one role share a listing. The role is both the group and its only key,
 // so a batch is never full, and waits for company.
 var attachments = res.Batch[[]string]{Size: 2, NotFound: []string{noSuchEntity}, Fetch: func(o *res.Object, role string, _ []string) (map[string][]string, error) {
-	arns := []string{}
-	for pages := iam.NewListAttachedRolePoliciesPaginator(o.IAM(), &iam.ListAttachedRolePoliciesInput{RoleName: &role}); pages.HasMorePages(); {
-		page, err := pages.NextPage(o.Ctx)
+	policies, err := res.Pages(func(marker *string) ([]types.AttachedPolicy, *string, error) {
+		out, err := conn.IAM(o.Region).ListAttachedRolePolicies(o.Ctx, &iam.ListAttachedRolePoliciesInput{RoleName: &role, Marker: marker})
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		for _, p := range page.AttachedPolicies {
-			arns = append(arns, aws.ToString(p.PolicyArn))
-		}
+		return out.AttachedPolicies, out.Marker, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	arns := make([]string, len(policies))
+	for i, p := range policies {
+		arns[i] = aws.ToString(p.PolicyArn)
 	}
 	return map[string][]string{role: arns}, nil
 }}
@@ -69,7 +75,7 @@ func attachedTo(o *res.Object, role string) ([]string, error) { return attachmen
 func attach(o *res.Object, role string, arns ...string) error {
 	for _, arn := range arns {
 		in := iam.AttachRolePolicyInput{RoleName: &role, PolicyArn: &arn}
-		if err := write(o, func() error { return res.Err(o.IAM().AttachRolePolicy(o.Ctx, &in)) }); err != nil {
+		if err := write(o, func() error { return res.Err(conn.IAM(o.Region).AttachRolePolicy(o.Ctx, &in)) }); err != nil {
 			return err
 		}
 	}
@@ -78,6 +84,6 @@ func attach(o *res.Object, role string, arns ...string) error {
 
 func detach(o *res.Object, role string, arns ...string) error {
 	return removeAll(o, arns, func(arn string) error {
-		return res.Err(o.IAM().DetachRolePolicy(o.Ctx, &iam.DetachRolePolicyInput{RoleName: &role, PolicyArn: &arn}))
+		return res.Err(conn.IAM(o.Region).DetachRolePolicy(o.Ctx, &iam.DetachRolePolicyInput{RoleName: &role, PolicyArn: &arn}))
 	})
 }

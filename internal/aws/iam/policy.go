@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -35,10 +36,10 @@ func policy() *res.Type {
 		}),
 		Tags: &res.Tagging{
 			Add: func(o *res.Object, tags map[string]string) error {
-				return res.Err(o.IAM().TagPolicy(o.Ctx, &iam.TagPolicyInput{PolicyArn: o.Ptr("id"), Tags: res.Pairs[types.Tag](tags)}))
+				return res.Err(conn.IAM(o.Region).TagPolicy(o.Ctx, &iam.TagPolicyInput{PolicyArn: o.Ptr("id"), Tags: res.Pairs[types.Tag](tags)}))
 			},
 			Remove: func(o *res.Object, keys []string) error {
-				return res.Err(o.IAM().UntagPolicy(o.Ctx, &iam.UntagPolicyInput{PolicyArn: o.Ptr("id"), TagKeys: keys}))
+				return res.Err(conn.IAM(o.Region).UntagPolicy(o.Ctx, &iam.UntagPolicyInput{PolicyArn: o.Ptr("id"), TagKeys: keys}))
 			},
 		},
 		Plan: planSpelt("policy", sorted), Create: createPolicy, Read: readPolicy, Update: updatePolicy, Delete: deletePolicy,
@@ -62,7 +63,7 @@ func findPolicy(o *res.Object) (string, error) {
 	if o.Account.ID == "" {
 		return "", res.ErrGone
 	}
-	out, err := o.IAM().GetPolicy(o.Ctx, &iam.GetPolicyInput{PolicyArn: new(o.ARN("iam", "policy"+o.Str("path")+o.Str("name")))})
+	out, err := conn.IAM(o.Region).GetPolicy(o.Ctx, &iam.GetPolicyInput{PolicyArn: new(o.ARN("iam", "policy"+o.Str("path")+o.Str("name")))})
 	if err != nil {
 		return "", gone(err)
 	}
@@ -74,7 +75,7 @@ func createPolicy(o *res.Object) error {
 	o.Fill(&in)
 	return o.CreateOnce(func() (string, error) { return findPolicy(o) }, func(ctx context.Context) (arn string, err error) {
 		err = write(o, func() error {
-			out, err := o.IAM().CreatePolicy(ctx, &in)
+			out, err := conn.IAM(o.Region).CreatePolicy(ctx, &in)
 			if err == nil {
 				arn = aws.ToString(out.Policy.Arn)
 			}
@@ -87,11 +88,11 @@ func createPolicy(o *res.Object) error {
 // readPolicy starts again if the default version is missing, which does not mean that the policy is.
 func readPolicy(o *res.Object) error {
 	return o.Retry(settling, res.Codes(noSuchEntity), func() error {
-		out, err := o.IAM().GetPolicy(o.Ctx, &iam.GetPolicyInput{PolicyArn: o.Ptr("id")})
+		out, err := conn.IAM(o.Region).GetPolicy(o.Ctx, &iam.GetPolicyInput{PolicyArn: o.Ptr("id")})
 		if err != nil {
 			return gone(err)
 		}
-		version, err := o.IAM().GetPolicyVersion(o.Ctx, &iam.GetPolicyVersionInput{PolicyArn: o.Ptr("id"), VersionId: out.Policy.DefaultVersionId})
+		version, err := conn.IAM(o.Region).GetPolicyVersion(o.Ctx, &iam.GetPolicyVersionInput{PolicyArn: o.Ptr("id"), VersionId: out.Policy.DefaultVersionId})
 		if err != nil {
 			return err
 		}
@@ -104,7 +105,7 @@ func readPolicy(o *res.Object) error {
 // versions are the policy's, the oldest first.
 func versions(o *res.Object) ([]types.PolicyVersion, error) {
 	all, err := res.Pages(func(marker *string) ([]types.PolicyVersion, *string, error) {
-		out, err := o.IAM().ListPolicyVersions(o.Ctx, &iam.ListPolicyVersionsInput{PolicyArn: o.Ptr("id"), Marker: marker})
+		out, err := conn.IAM(o.Region).ListPolicyVersions(o.Ctx, &iam.ListPolicyVersionsInput{PolicyArn: o.Ptr("id"), Marker: marker})
 		if err != nil {
 			return nil, nil, gone(err)
 		}
@@ -121,7 +122,7 @@ func versions(o *res.Object) ([]types.PolicyVersion, error) {
 func prune(o *res.Object, all []types.PolicyVersion, keep int) error {
 	spare := slices.DeleteFunc(slices.Clone(all), func(v types.PolicyVersion) bool { return v.IsDefaultVersion })
 	return removeAll(o, spare[:min(len(spare), max(0, len(all)-keep))], func(v types.PolicyVersion) error {
-		return res.Err(o.IAM().DeletePolicyVersion(o.Ctx, &iam.DeletePolicyVersionInput{PolicyArn: o.Ptr("id"), VersionId: v.VersionId}))
+		return res.Err(conn.IAM(o.Region).DeletePolicyVersion(o.Ctx, &iam.DeletePolicyVersionInput{PolicyArn: o.Ptr("id"), VersionId: v.VersionId}))
 	})
 }
 
@@ -142,7 +143,7 @@ func updatePolicy(o *res.Object) error {
 		return err
 	}
 	return write(o, func() error {
-		return res.Err(o.IAM().SetDefaultPolicyVersion(o.Ctx, &iam.SetDefaultPolicyVersionInput{PolicyArn: o.Ptr("id"), VersionId: &id}))
+		return res.Err(conn.IAM(o.Region).SetDefaultPolicyVersion(o.Ctx, &iam.SetDefaultPolicyVersionInput{PolicyArn: o.Ptr("id"), VersionId: &id}))
 	})
 }
 
@@ -156,14 +157,14 @@ func addVersion(o *res.Object, before []types.PolicyVersion, asDefault bool) (st
 			if slices.ContainsFunc(before, func(old types.PolicyVersion) bool { return *old.VersionId == *v.VersionId }) {
 				continue
 			}
-			out, err := o.IAM().GetPolicyVersion(o.Ctx, &iam.GetPolicyVersionInput{PolicyArn: in.PolicyArn, VersionId: v.VersionId})
+			out, err := conn.IAM(o.Region).GetPolicyVersion(o.Ctx, &iam.GetPolicyVersionInput{PolicyArn: in.PolicyArn, VersionId: v.VersionId})
 			if err != nil || meaning(received(out.PolicyVersion.Document)) == meaning(*in.PolicyDocument) {
 				return *v.VersionId, gone(err)
 			}
 		}
 		return "", cmp.Or(err, res.ErrGone)
 	}, func(ctx context.Context) (string, error) {
-		out, err := o.IAM().CreatePolicyVersion(ctx, &in)
+		out, err := conn.IAM(o.Region).CreatePolicyVersion(ctx, &in)
 		if err != nil {
 			return "", err
 		}
@@ -180,6 +181,6 @@ func deletePolicy(o *res.Object) error {
 		return err
 	}
 	return deleted(o, func() error {
-		return res.Err(o.IAM().DeletePolicy(o.Ctx, &iam.DeletePolicyInput{PolicyArn: o.Ptr("id")}))
+		return res.Err(conn.IAM(o.Region).DeletePolicy(o.Ctx, &iam.DeletePolicyInput{PolicyArn: o.Ptr("id")}))
 	})
 }

@@ -25,10 +25,10 @@ func instanceProfile() *res.Type {
 		}),
 		Tags: &res.Tagging{
 			Add: func(o *res.Object, tags map[string]string) error {
-				return res.Err(o.IAM().TagInstanceProfile(o.Ctx, &iam.TagInstanceProfileInput{InstanceProfileName: o.Ptr("id"), Tags: res.Pairs[types.Tag](tags)}))
+				return res.Err(conn.IAM(o.Region).TagInstanceProfile(o.Ctx, &iam.TagInstanceProfileInput{InstanceProfileName: o.Ptr("id"), Tags: res.Pairs[types.Tag](tags)}))
 			},
 			Remove: func(o *res.Object, keys []string) error {
-				return res.Err(o.IAM().UntagInstanceProfile(o.Ctx, &iam.UntagInstanceProfileInput{InstanceProfileName: o.Ptr("id"), TagKeys: keys}))
+				return res.Err(conn.IAM(o.Region).UntagInstanceProfile(o.Ctx, &iam.UntagInstanceProfileInput{InstanceProfileName: o.Ptr("id"), TagKeys: keys}))
 			},
 		},
 		Create: createProfile, Update: setRole, Delete: deleteProfile,
@@ -51,7 +51,7 @@ func instanceProfile() *res.Type {
 
 // getProfile also returns the name of the profile's only role, or "".
 func getProfile(o *res.Object, name string) (p types.InstanceProfile, role string, err error) {
-	out, err := o.IAM().GetInstanceProfile(o.Ctx, &iam.GetInstanceProfileInput{InstanceProfileName: &name})
+	out, err := conn.IAM(o.Region).GetInstanceProfile(o.Ctx, &iam.GetInstanceProfileInput{InstanceProfileName: &name})
 	if err != nil {
 		return p, "", gone(err)
 	}
@@ -70,7 +70,7 @@ func createProfile(o *res.Object) error {
 	var in iam.CreateInstanceProfileInput
 	o.Fill(&in)
 	err := o.CreateOnce(func() (string, error) { return findProfile(o) }, func(ctx context.Context) (string, error) {
-		return o.Str("name"), write(o, func() error { return res.Err(o.IAM().CreateInstanceProfile(ctx, &in)) })
+		return o.Str("name"), write(o, func() error { return res.Err(conn.IAM(o.Region).CreateInstanceProfile(ctx, &in)) })
 	})
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func createProfile(o *res.Object) error {
 }
 
 func takeOut(o *res.Object, profile, role *string) error {
-	return res.Err(o.IAM().RemoveRoleFromInstanceProfile(o.Ctx, &iam.RemoveRoleFromInstanceProfileInput{InstanceProfileName: profile, RoleName: role}))
+	return res.Err(conn.IAM(o.Region).RemoveRoleFromInstanceProfile(o.Ctx, &iam.RemoveRoleFromInstanceProfileInput{InstanceProfileName: profile, RoleName: role}))
 }
 
 func removeOldRole(o *res.Object) error {
@@ -94,7 +94,7 @@ func setRole(o *res.Object) error {
 		return err
 	}
 	in := iam.AddRoleToInstanceProfileInput{InstanceProfileName: o.Ptr("id"), RoleName: o.Ptr("role")}
-	err := write(o, func() error { return res.Err(o.IAM().AddRoleToInstanceProfile(o.Ctx, &in)) })
+	err := write(o, func() error { return res.Err(conn.IAM(o.Region).AddRoleToInstanceProfile(o.Ctx, &in)) })
 	// A retry finds the profile full if the first attempt took effect.
 	if conn.Unsure(err) && o.WaitUpTo(settling, "", func() (bool, error) {
 		_, role, _ := getProfile(o, o.ID())
@@ -110,6 +110,6 @@ func deleteProfile(o *res.Object) error {
 		return err
 	}
 	return deleted(o, func() error {
-		return res.Err(o.IAM().DeleteInstanceProfile(o.Ctx, &iam.DeleteInstanceProfileInput{InstanceProfileName: o.Ptr("id")}))
+		return res.Err(conn.IAM(o.Region).DeleteInstanceProfile(o.Ctx, &iam.DeleteInstanceProfileInput{InstanceProfileName: o.Ptr("id")}))
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -34,10 +35,10 @@ func role() *res.Type {
 		}),
 		Tags: &res.Tagging{
 			Add: func(o *res.Object, tags map[string]string) error {
-				return res.Err(o.IAM().TagRole(o.Ctx, &iam.TagRoleInput{RoleName: o.Ptr("id"), Tags: res.Pairs[types.Tag](tags)}))
+				return res.Err(conn.IAM(o.Region).TagRole(o.Ctx, &iam.TagRoleInput{RoleName: o.Ptr("id"), Tags: res.Pairs[types.Tag](tags)}))
 			},
 			Remove: func(o *res.Object, keys []string) error {
-				return res.Err(o.IAM().UntagRole(o.Ctx, &iam.UntagRoleInput{RoleName: o.Ptr("id"), TagKeys: keys}))
+				return res.Err(conn.IAM(o.Region).UntagRole(o.Ctx, &iam.UntagRoleInput{RoleName: o.Ptr("id"), TagKeys: keys}))
 			},
 		},
 		Validate: validateInline, Plan: planRole, Create: createRole, Read: readRole, Update: updateRole, Delete: deleteRole,
@@ -93,7 +94,7 @@ func planRole(p *res.Planning) error {
 }
 
 func findRole(o *res.Object) (string, error) {
-	out, err := o.IAM().GetRole(o.Ctx, &iam.GetRoleInput{RoleName: o.Ptr("name")})
+	out, err := conn.IAM(o.Region).GetRole(o.Ctx, &iam.GetRoleInput{RoleName: o.Ptr("name")})
 	if err != nil {
 		return "", gone(err)
 	}
@@ -104,7 +105,7 @@ func createRole(o *res.Object) error {
 	in := iam.CreateRoleInput{AssumeRolePolicyDocument: new(versionFirst(o.Str("assume_role_policy")))}
 	o.Fill(&in)
 	err := o.CreateOnce(func() (string, error) { return findRole(o) }, func(ctx context.Context) (string, error) {
-		return o.Str("name"), write(o, func() error { return res.Err(o.IAM().CreateRole(ctx, &in)) })
+		return o.Str("name"), write(o, func() error { return res.Err(conn.IAM(o.Region).CreateRole(ctx, &in)) })
 	})
 	if err != nil {
 		return err
@@ -113,7 +114,7 @@ func createRole(o *res.Object) error {
 }
 
 func readRole(o *res.Object) error {
-	out, err := o.IAM().GetRole(o.Ctx, &iam.GetRoleInput{RoleName: o.Ptr("id")})
+	out, err := conn.IAM(o.Region).GetRole(o.Ctx, &iam.GetRoleInput{RoleName: o.Ptr("id")})
 	if err != nil {
 		return gone(err)
 	}
@@ -130,7 +131,7 @@ func readRole(o *res.Object) error {
 
 func inlineNames(o *res.Object) ([]string, error) {
 	return res.Pages(func(marker *string) ([]string, *string, error) {
-		out, err := o.IAM().ListRolePolicies(o.Ctx, &iam.ListRolePoliciesInput{RoleName: o.Ptr("id"), Marker: marker})
+		out, err := conn.IAM(o.Region).ListRolePolicies(o.Ctx, &iam.ListRolePoliciesInput{RoleName: o.Ptr("id"), Marker: marker})
 		if err != nil {
 			return nil, nil, gone(err)
 		}
@@ -169,13 +170,13 @@ func updateRole(o *res.Object) error {
 	return o.Steps(
 		res.On(call(func() error {
 			document := versionFirst(o.Str("assume_role_policy"))
-			return res.Err(o.IAM().UpdateAssumeRolePolicy(o.Ctx, &iam.UpdateAssumeRolePolicyInput{RoleName: name, PolicyDocument: &document}))
+			return res.Err(conn.IAM(o.Region).UpdateAssumeRolePolicy(o.Ctx, &iam.UpdateAssumeRolePolicyInput{RoleName: name, PolicyDocument: &document}))
 		}), "assume_role_policy"),
 		res.On(call(func() error {
-			return res.Err(o.IAM().UpdateRoleDescription(o.Ctx, &iam.UpdateRoleDescriptionInput{RoleName: name, Description: new(o.Str("description"))}))
+			return res.Err(conn.IAM(o.Region).UpdateRoleDescription(o.Ctx, &iam.UpdateRoleDescriptionInput{RoleName: name, Description: new(o.Str("description"))}))
 		}), "description"),
 		res.On(call(func() error {
-			return res.Err(o.IAM().UpdateRole(o.Ctx, &iam.UpdateRoleInput{RoleName: name, MaxSessionDuration: new(o.Int("max_session_duration"))}))
+			return res.Err(conn.IAM(o.Region).UpdateRole(o.Ctx, &iam.UpdateRoleInput{RoleName: name, MaxSessionDuration: new(o.Int("max_session_duration"))}))
 		}), "max_session_duration"),
 		res.On(setBoundary, "permissions_boundary"), res.On(setInline, "inline_policy"), res.On(setAttached, "managed_policy_arns"),
 	)
@@ -184,11 +185,11 @@ func updateRole(o *res.Object) error {
 func setBoundary(o *res.Object) error {
 	if !o.Has("permissions_boundary") {
 		return remove(o, func() error {
-			return res.Err(o.IAM().DeleteRolePermissionsBoundary(o.Ctx, &iam.DeleteRolePermissionsBoundaryInput{RoleName: o.Ptr("id")}))
+			return res.Err(conn.IAM(o.Region).DeleteRolePermissionsBoundary(o.Ctx, &iam.DeleteRolePermissionsBoundaryInput{RoleName: o.Ptr("id")}))
 		})
 	}
 	in := iam.PutRolePermissionsBoundaryInput{RoleName: o.Ptr("id"), PermissionsBoundary: o.Ptr("permissions_boundary")}
-	return write(o, func() error { return res.Err(o.IAM().PutRolePermissionsBoundary(o.Ctx, &in)) })
+	return write(o, func() error { return res.Err(conn.IAM(o.Region).PutRolePermissionsBoundary(o.Ctx, &in)) })
 }
 
 // setInline overwrites a policy that keeps its name, so that the role is never without it. It deletes
@@ -240,12 +241,14 @@ func deleteRole(o *res.Object) error {
 	if err != nil && !res.IsGone(err) {
 		return err
 	}
-	return deleted(o, func() error { return res.Err(o.IAM().DeleteRole(o.Ctx, &iam.DeleteRoleInput{RoleName: o.Ptr("id")})) })
+	return deleted(o, func() error {
+		return res.Err(conn.IAM(o.Region).DeleteRole(o.Ctx, &iam.DeleteRoleInput{RoleName: o.Ptr("id")}))
+	})
 }
 
 func leaveProfiles(o *res.Object) error {
 	profiles, err := res.Pages(func(marker *string) ([]types.InstanceProfile, *string, error) {
-		out, err := o.IAM().ListInstanceProfilesForRole(o.Ctx, &iam.ListInstanceProfilesForRoleInput{RoleName: o.Ptr("id"), Marker: marker})
+		out, err := conn.IAM(o.Region).ListInstanceProfilesForRole(o.Ctx, &iam.ListInstanceProfilesForRoleInput{RoleName: o.Ptr("id"), Marker: marker})
 		if err != nil {
 			return nil, nil, gone(err)
 		}

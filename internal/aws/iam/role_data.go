@@ -3,6 +3,7 @@ package iam
 import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -14,7 +15,7 @@ func roleData() *res.Type {
 			"role_last_used": res.BlockList(res.Fields{"last_used_date": res.String(), "region": res.String()}).Output(),
 		}),
 		Read: func(o *res.Object) error {
-			out, err := o.IAM().GetRole(o.Ctx, &iam.GetRoleInput{RoleName: o.Ptr("name")})
+			out, err := conn.IAM(o.Region).GetRole(o.Ctx, &iam.GetRoleInput{RoleName: o.Ptr("name")})
 			if err != nil {
 				return gone(err)
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -51,7 +52,7 @@ func rolePolicy() *res.Type {
 func inlineID(o *res.Object) string { return o.Str("role") + ":" + o.Str("name") }
 
 func getInline(o *res.Object, role, name string) (string, error) {
-	out, err := o.IAM().GetRolePolicy(o.Ctx, &iam.GetRolePolicyInput{RoleName: &role, PolicyName: &name})
+	out, err := conn.IAM(o.Region).GetRolePolicy(o.Ctx, &iam.GetRolePolicyInput{RoleName: &role, PolicyName: &name})
 	if err != nil {
 		return "", gone(err)
 	}
@@ -61,11 +62,11 @@ func getInline(o *res.Object, role, name string) (string, error) {
 // putInline sends the fields name and policy.
 func putInline(ctx context.Context, o *res.Object, role string, v res.Values) error {
 	in := iam.PutRolePolicyInput{RoleName: &role, PolicyName: v.Ptr("name"), PolicyDocument: new(versionFirst(v.Str("policy")))}
-	return write(o, func() error { return res.Err(o.IAM().PutRolePolicy(ctx, &in)) })
+	return write(o, func() error { return res.Err(conn.IAM(o.Region).PutRolePolicy(ctx, &in)) })
 }
 
 func deleteInline(o *res.Object, role string, names ...string) error {
 	return removeAll(o, names, func(name string) error {
-		return res.Err(o.IAM().DeleteRolePolicy(o.Ctx, &iam.DeleteRolePolicyInput{RoleName: &role, PolicyName: &name}))
+		return res.Err(conn.IAM(o.Region).DeleteRolePolicy(o.Ctx, &iam.DeleteRolePolicyInput{RoleName: &role, PolicyName: &name}))
 	})
 }

@@ -42,11 +42,11 @@ func logGroup() *res.Type {
 		},
 		Tags: &res.Tagging{
 			Add: func(o *res.Object, tags map[string]string) error {
-				_, err := o.Logs().TagResource(o.Ctx, &logs.TagResourceInput{ResourceArn: o.Ptr("arn"), Tags: tags})
+				_, err := conn.Logs(o.Region).TagResource(o.Ctx, &logs.TagResourceInput{ResourceArn: o.Ptr("arn"), Tags: tags})
 				return err
 			},
 			Remove: func(o *res.Object, keys []string) error {
-				_, err := o.Logs().UntagResource(o.Ctx, &logs.UntagResourceInput{ResourceArn: o.Ptr("arn"), TagKeys: keys})
+				_, err := conn.Logs(o.Region).UntagResource(o.Ctx, &logs.UntagResourceInput{ResourceArn: o.Ptr("arn"), TagKeys: keys})
 				return err
 			},
 		},
@@ -71,7 +71,7 @@ func fixedRetention(o *res.Object) bool {
 
 var groups = res.Batch[types.LogGroup]{Size: 50, Fetch: func(o *res.Object, _ string, names []string) (map[string]types.LogGroup, error) {
 	all, err := res.Pages(func(token *string) ([]types.LogGroup, *string, error) {
-		out, err := o.Logs().DescribeLogGroups(o.Ctx, &logs.DescribeLogGroupsInput{LogGroupIdentifiers: names, NextToken: token})
+		out, err := conn.Logs(o.Region).DescribeLogGroups(o.Ctx, &logs.DescribeLogGroupsInput{LogGroupIdentifiers: names, NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -93,7 +93,7 @@ func readGroup(o *res.Object) error {
 	o.Take(g)
 	o.Set("arn", strings.TrimSuffix(aws.ToString(g.Arn), ":*"))
 	// No call gives the tags of several groups.
-	out, err := o.Logs().ListTagsForResource(o.Ctx, &logs.ListTagsForResourceInput{ResourceArn: o.Ptr("arn")})
+	out, err := conn.Logs(o.Region).ListTagsForResource(o.Ctx, &logs.ListTagsForResourceInput{ResourceArn: o.Ptr("arn")})
 	if err != nil {
 		return res.GoneIf(err, notFound)
 	}
@@ -105,7 +105,7 @@ func createGroup(o *res.Object) error {
 	var in logs.CreateLogGroupInput
 	o.Fill(&in)
 	err := o.CreateOnce(func() (string, error) { return findGroup(o) }, func(ctx context.Context) (string, error) {
-		return o.Str("name"), persist(o, func() error { return res.Err(o.Logs().CreateLogGroup(ctx, &in)) })
+		return o.Str("name"), persist(o, func() error { return res.Err(conn.Logs(o.Region).CreateLogGroup(ctx, &in)) })
 	})
 	if err != nil || !o.Has("retention_in_days") {
 		return err
@@ -124,24 +124,24 @@ func setRetention(o *res.Object) error {
 	}
 	return persist(o, func() error {
 		if !o.Has("retention_in_days") {
-			return res.Err(o.Logs().DeleteRetentionPolicy(o.Ctx, &logs.DeleteRetentionPolicyInput{LogGroupName: o.Ptr("id")}))
+			return res.Err(conn.Logs(o.Region).DeleteRetentionPolicy(o.Ctx, &logs.DeleteRetentionPolicyInput{LogGroupName: o.Ptr("id")}))
 		}
-		return res.Err(o.Logs().PutRetentionPolicy(o.Ctx, &logs.PutRetentionPolicyInput{LogGroupName: o.Ptr("id"), RetentionInDays: new(o.Int("retention_in_days"))}))
+		return res.Err(conn.Logs(o.Region).PutRetentionPolicy(o.Ctx, &logs.PutRetentionPolicyInput{LogGroupName: o.Ptr("id"), RetentionInDays: new(o.Int("retention_in_days"))}))
 	})
 }
 
 func setKey(o *res.Object) error {
 	return persist(o, func() error {
 		if !o.Has("kms_key_id") {
-			return res.Err(o.Logs().DisassociateKmsKey(o.Ctx, &logs.DisassociateKmsKeyInput{LogGroupName: o.Ptr("id")}))
+			return res.Err(conn.Logs(o.Region).DisassociateKmsKey(o.Ctx, &logs.DisassociateKmsKeyInput{LogGroupName: o.Ptr("id")}))
 		}
-		return res.Err(o.Logs().AssociateKmsKey(o.Ctx, &logs.AssociateKmsKeyInput{LogGroupName: o.Ptr("id"), KmsKeyId: o.Ptr("kms_key_id")}))
+		return res.Err(conn.Logs(o.Region).AssociateKmsKey(o.Ctx, &logs.AssociateKmsKeyInput{LogGroupName: o.Ptr("id"), KmsKeyId: o.Ptr("kms_key_id")}))
 	})
 }
 
 func setProtection(o *res.Object) error {
 	in := logs.PutLogGroupDeletionProtectionInput{LogGroupIdentifier: o.Ptr("id"), DeletionProtectionEnabled: new(o.Bool("deletion_protection_enabled"))}
-	return persist(o, func() error { return res.Err(o.Logs().PutLogGroupDeletionProtection(o.Ctx, &in)) })
+	return persist(o, func() error { return res.Err(conn.Logs(o.Region).PutLogGroupDeletionProtection(o.Ctx, &in)) })
 }
 
 func updateGroup(o *res.Object) error {
@@ -153,6 +153,6 @@ func deleteGroup(o *res.Object) error {
 		return nil
 	}
 	return res.GoneIf(persist(o, func() error {
-		return res.Err(o.Logs().DeleteLogGroup(o.Ctx, &logs.DeleteLogGroupInput{LogGroupName: o.Ptr("id")}))
+		return res.Err(conn.Logs(o.Region).DeleteLogGroup(o.Ctx, &logs.DeleteLogGroupInput{LogGroupName: o.Ptr("id")}))
 	}), notFound)
 }

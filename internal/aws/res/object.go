@@ -13,7 +13,7 @@ import (
 // Update, the stored ones in Read and Delete, and the arguments in a data source's Read.
 type Object struct {
 	Values
-	// Region has the clients and the account. Region.Name is the region; the object's name is Str("name").
+	// Region is where the object is, for conn's clients, and has the account. Region.Name is the region; the object's name is Str("name").
 	*conn.Region
 	// Ctx is for API calls. An interrupt does not end it; it ends the waits.
 	Ctx context.Context

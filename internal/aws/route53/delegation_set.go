@@ -5,6 +5,7 @@ import (
 
 	r53 "github.com/aws/aws-sdk-go-v2/service/route53"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -30,7 +31,7 @@ func createDelegationSet(o *res.Object) error {
 	reference := res.UniqueName(o.Str("reference_name") + "-")
 	find := func() (string, error) { return findDelegationSet(o, reference) }
 	id, err := o.CreateOrFind(find, func(ctx context.Context) (string, error) {
-		out, err := o.Route53().CreateReusableDelegationSet(ctx, &r53.CreateReusableDelegationSetInput{CallerReference: &reference})
+		out, err := conn.Route53(o.Region).CreateReusableDelegationSet(ctx, &r53.CreateReusableDelegationSetInput{CallerReference: &reference})
 		if err != nil {
 			return "", err
 		}
@@ -42,7 +43,7 @@ func createDelegationSet(o *res.Object) error {
 
 func findDelegationSet(o *res.Object, reference string) (string, error) {
 	for in := (r53.ListReusableDelegationSetsInput{}); ; {
-		out, err := o.Route53().ListReusableDelegationSets(o.Ctx, &in)
+		out, err := conn.Route53(o.Region).ListReusableDelegationSets(o.Ctx, &in)
 		if err != nil {
 			return "", err
 		}
@@ -58,7 +59,7 @@ func findDelegationSet(o *res.Object, reference string) (string, error) {
 }
 
 func readDelegationSet(o *res.Object) error {
-	out, err := o.Route53().GetReusableDelegationSet(o.Ctx, &r53.GetReusableDelegationSetInput{Id: o.Ptr("id")})
+	out, err := conn.Route53(o.Region).GetReusableDelegationSet(o.Ctx, &r53.GetReusableDelegationSetInput{Id: o.Ptr("id")})
 	if err != nil {
 		return res.GoneIf(err, "NoSuchDelegationSet")
 	}
@@ -68,6 +69,6 @@ func readDelegationSet(o *res.Object) error {
 }
 
 func deleteDelegationSet(o *res.Object) error {
-	_, err := o.Route53().DeleteReusableDelegationSet(o.Ctx, &r53.DeleteReusableDelegationSetInput{Id: o.Ptr("id")})
+	_, err := conn.Route53(o.Region).DeleteReusableDelegationSet(o.Ctx, &r53.DeleteReusableDelegationSetInput{Id: o.Ptr("id")})
 	return res.GoneIf(err, "NoSuchDelegationSet")
 }

@@ -115,7 +115,7 @@ func byName(sets []recordSet, next string) map[string][]recordSet {
 func list(o *res.Object, zone string, from *string, size int, more func(next string) bool) (sets []recordSet, next string, _ error) {
 	in := &r53.ListResourceRecordSetsInput{HostedZoneId: &zone, StartRecordName: from, MaxItems: new(int32(size))}
 	for {
-		out, err := o.Route53().ListResourceRecordSets(o.Ctx, in)
+		out, err := conn.Route53(o.Region).ListResourceRecordSets(o.Ctx, in)
 		if err != nil {
 			return nil, "", err
 		}

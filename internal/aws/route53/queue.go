@@ -135,7 +135,7 @@ func (s sender) send(batch []*edit) (open []*edit) {
 		changes = append(changes, e.changes...)
 		doubtful = doubtful || e.unsure != nil && e.doubts < mostDoubts
 	}
-	out, err := s.o.Route53().ChangeResourceRecordSets(conn.NoBlindRetry(s.o.Ctx),
+	out, err := conn.Route53(s.o.Region).ChangeResourceRecordSets(conn.NoBlindRetry(s.o.Ctx),
 		&r53.ChangeResourceRecordSetsInput{HostedZoneId: &s.zone, ChangeBatch: &types.ChangeBatch{Changes: changes}})
 	switch {
 	case err == nil:

@@ -11,6 +11,7 @@ import (
 	r53 "github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -46,7 +47,7 @@ func zoneOf(v res.Values) string { return res.LastPart(v.Str("zone_id")) }
 func factsOf(o *res.Object) *zoneFacts { return res.Shared[zoneFacts](o, zoneOf(o.Values)) }
 
 var zoneNames = res.Batch[*string]{Size: 2, Fetch: func(o *res.Object, id string, _ []string) (map[string]*string, error) {
-	out, err := o.Route53().GetHostedZone(o.Ctx, &r53.GetHostedZoneInput{Id: &id})
+	out, err := conn.Route53(o.Region).GetHostedZone(o.Ctx, &r53.GetHostedZoneInput{Id: &id})
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	r53 "github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -68,7 +69,7 @@ func tidyUp(v, old res.Values, name string) {
 
 // statuses lets all who wait for one change share their polls.
 var statuses = res.Batch[types.ChangeStatus]{Size: 2, Fetch: func(o *res.Object, id string, _ []string) (map[string]types.ChangeStatus, error) {
-	out, err := o.Route53().GetChange(o.Ctx, &r53.GetChangeInput{Id: &id})
+	out, err := conn.Route53(o.Region).GetChange(o.Ctx, &r53.GetChangeInput{Id: &id})
 	if err != nil {
 		return nil, err
 	}

@@ -84,13 +84,13 @@ func removeTags(o *res.Object, keys []string) error {
 }
 
 func changeTags(o *res.Object, add []types.Tag, remove []string) error {
-	return res.Err(o.Route53().ChangeTagsForResource(o.Ctx, &r53.ChangeTagsForResourceInput{
+	return res.Err(conn.Route53(o.Region).ChangeTagsForResource(o.Ctx, &r53.ChangeTagsForResourceInput{
 		ResourceType: types.TagResourceTypeHostedzone, ResourceId: o.Ptr("id"), AddTags: add, RemoveTagKeys: remove,
 	}))
 }
 
 func tagsOf(o *res.Object, zone string) (map[string]string, error) {
-	out, err := o.Route53().ListTagsForResource(o.Ctx, &r53.ListTagsForResourceInput{ResourceType: types.TagResourceTypeHostedzone, ResourceId: &zone})
+	out, err := conn.Route53(o.Region).ListTagsForResource(o.Ctx, &r53.ListTagsForResourceInput{ResourceType: types.TagResourceTypeHostedzone, ResourceId: &zone})
 	if err != nil {
 		return nil, res.GoneIf(err, noZone)
 	}
@@ -118,7 +118,7 @@ func createZone(o *res.Object) error {
 	var change *types.ChangeInfo
 	// A repeated caller reference makes no second zone, but its refusal does not name the first.
 	id, err := o.CreateOrFind(func() (string, error) { return findCreated(o, &in) }, func(ctx context.Context) (string, error) {
-		out, err := o.Route53().CreateHostedZone(ctx, &in)
+		out, err := conn.Route53(o.Region).CreateHostedZone(ctx, &in)
 		if err != nil {
 			return "", err
 		}
@@ -144,7 +144,7 @@ func createZone(o *res.Object) error {
 func findCreated(o *res.Object, created *r53.CreateHostedZoneInput) (string, error) {
 	name := canonical(*created.Name)
 	for in := (r53.ListHostedZonesByNameInput{DNSName: &name}); ; {
-		out, err := o.Route53().ListHostedZonesByName(o.Ctx, &in)
+		out, err := conn.Route53(o.Region).ListHostedZonesByName(o.Ctx, &in)
 		if err != nil {
 			return "", err
 		}
@@ -160,7 +160,7 @@ func findCreated(o *res.Object, created *r53.CreateHostedZoneInput) (string, err
 }
 
 func getZone(o *res.Object, id string) (*r53.GetHostedZoneOutput, error) {
-	out, err := o.Route53().GetHostedZone(o.Ctx, &r53.GetHostedZoneInput{Id: &id})
+	out, err := conn.Route53(o.Region).GetHostedZone(o.Ctx, &r53.GetHostedZoneInput{Id: &id})
 	return out, res.GoneIf(err, noZone)
 }
 
@@ -213,7 +213,7 @@ func readZone(o *res.Object) error {
 }
 
 func putComment(o *res.Object) error {
-	return res.Err(o.Route53().UpdateHostedZoneComment(o.Ctx, &r53.UpdateHostedZoneCommentInput{Id: o.Ptr("id"), Comment: new(o.Str("comment"))}))
+	return res.Err(conn.Route53(o.Region).UpdateHostedZoneComment(o.Ctx, &r53.UpdateHostedZoneCommentInput{Id: o.Ptr("id"), Comment: new(o.Str("comment"))}))
 }
 
 func without(vpcs, others []types.VPC) []types.VPC {
@@ -232,7 +232,7 @@ func putVPCs(o *res.Object) error {
 		return err
 	}
 	for _, vpc := range without(old, next) {
-		out, err := o.Route53().DisassociateVPCFromHostedZone(o.Ctx, &r53.DisassociateVPCFromHostedZoneInput{HostedZoneId: o.Ptr("id"), VPC: &vpc})
+		out, err := conn.Route53(o.Region).DisassociateVPCFromHostedZone(o.Ctx, &r53.DisassociateVPCFromHostedZoneInput{HostedZoneId: o.Ptr("id"), VPC: &vpc})
 		if err == nil {
 			err = awaitSync(o, out.ChangeInfo)
 		}
@@ -253,7 +253,7 @@ func associate(o *res.Object, vpcs []types.VPC) error {
 			}
 			return "", err
 		}, func(ctx context.Context) (string, error) {
-			out, err := o.Route53().AssociateVPCWithHostedZone(ctx, &r53.AssociateVPCWithHostedZoneInput{HostedZoneId: o.Ptr("id"), VPC: &vpc})
+			out, err := conn.Route53(o.Region).AssociateVPCWithHostedZone(ctx, &r53.AssociateVPCWithHostedZoneInput{HostedZoneId: o.Ptr("id"), VPC: &vpc})
 			if err == nil {
 				change = out.ChangeInfo
 			}
@@ -269,7 +269,7 @@ func associate(o *res.Object, vpcs []types.VPC) error {
 func putRecovery(o *res.Object) error { return switchRecovery(o, o.Bool(recovery)) }
 
 func switchRecovery(o *res.Object, on bool) error {
-	_, err := o.Route53().UpdateHostedZoneFeatures(o.Ctx, &r53.UpdateHostedZoneFeaturesInput{HostedZoneId: o.Ptr("id"), EnableAcceleratedRecovery: &on})
+	_, err := conn.Route53(o.Region).UpdateHostedZoneFeatures(o.Ctx, &r53.UpdateHostedZoneFeaturesInput{HostedZoneId: o.Ptr("id"), EnableAcceleratedRecovery: &on})
 	if err != nil {
 		return err
 	}
@@ -308,7 +308,7 @@ func deleteZone(o *res.Object) error {
 	if err != nil {
 		return res.GoneIf(err, noZone)
 	}
-	deleted, err := o.Route53().DeleteHostedZone(o.Ctx, &r53.DeleteHostedZoneInput{Id: o.Ptr("id")})
+	deleted, err := conn.Route53(o.Region).DeleteHostedZone(o.Ctx, &r53.DeleteHostedZoneInput{Id: o.Ptr("id")})
 	if conn.Is(err, "HostedZoneNotEmpty") && !o.Bool("force_destroy") {
 		return errors.New("the zone still has records. Delete them, or first apply force_destroy = true to delete them with it")
 	} else if err != nil {

@@ -10,6 +10,7 @@ import (
 	r53 "github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -63,7 +64,7 @@ func readZoneSource(o *res.Object) error {
 
 var allZones = res.Batch[[]types.HostedZone]{Size: 2, Fetch: func(o *res.Object, _ string, _ []string) (map[string][]types.HostedZone, error) {
 	zones, err := res.Pages(func(marker *string) ([]types.HostedZone, *string, error) {
-		out, err := o.Route53().ListHostedZones(o.Ctx, &r53.ListHostedZonesInput{Marker: marker})
+		out, err := conn.Route53(o.Region).ListHostedZones(o.Ctx, &r53.ListHostedZonesInput{Marker: marker})
 		if err != nil {
 			return nil, nil, err
 		}

@@ -62,10 +62,10 @@ func secret() *res.Type {
 		},
 		Tags: &res.Tagging{
 			Add: func(o *res.Object, tags map[string]string) error {
-				return res.Err(o.Secrets().TagResource(o.Ctx, &sm.TagResourceInput{SecretId: o.Ptr("id"), Tags: res.Pairs[types.Tag](tags)}))
+				return res.Err(conn.Secrets(o.Region).TagResource(o.Ctx, &sm.TagResourceInput{SecretId: o.Ptr("id"), Tags: res.Pairs[types.Tag](tags)}))
 			},
 			Remove: func(o *res.Object, keys []string) error {
-				return res.Err(o.Secrets().UntagResource(o.Ctx, &sm.UntagResourceInput{SecretId: o.Ptr("id"), TagKeys: keys}))
+				return res.Err(conn.Secrets(o.Region).UntagResource(o.Ctx, &sm.UntagResourceInput{SecretId: o.Ptr("id"), TagKeys: keys}))
 			},
 		},
 		Validate: func(config res.Values) error {
@@ -98,7 +98,7 @@ func secret() *res.Type {
 }
 
 func describe(o *res.Object, id string) (*sm.DescribeSecretOutput, error) {
-	out, err := o.Secrets().DescribeSecret(o.Ctx, &sm.DescribeSecretInput{SecretId: &id})
+	out, err := conn.Secrets(o.Region).DescribeSecret(o.Ctx, &sm.DescribeSecretInput{SecretId: &id})
 	if err == nil && out.DeletedDate != nil {
 		return nil, res.ErrGone
 	}
@@ -122,7 +122,7 @@ func createSecret(o *res.Object) error {
 	}
 	err := o.CreateOnce(func() (string, error) { return findSecret(o) }, func(ctx context.Context) (id string, err error) {
 		err = o.Retry(res.Propagation, lingers, func() error {
-			out, err := o.Secrets().CreateSecret(ctx, &in)
+			out, err := conn.Secrets(o.Region).CreateSecret(ctx, &in)
 			if err == nil {
 				id = aws.ToString(out.ARN)
 			}
@@ -143,7 +143,7 @@ func readSecret(o *res.Object) error {
 	}
 	o.Take(out)
 	o.SetID(o.Str("arn")) // an import may give the name
-	policy, err := o.Secrets().GetResourcePolicy(o.Ctx, &sm.GetResourcePolicyInput{SecretId: out.ARN})
+	policy, err := conn.Secrets(o.Region).GetResourcePolicy(o.Ctx, &sm.GetResourcePolicyInput{SecretId: out.ARN})
 	if err == nil && (policy.ResourcePolicy != nil || !noPolicy(o.Str("policy"))) {
 		o.Set("policy", policy.ResourcePolicy)
 	}
@@ -154,19 +154,19 @@ func noPolicy(text string) bool { return strings.Trim(text, "{} \t\r\n") == "" }
 
 func setPolicy(o *res.Object) error {
 	if noPolicy(o.Str("policy")) {
-		return res.Err(o.Secrets().DeleteResourcePolicy(o.Ctx, &sm.DeleteResourcePolicyInput{SecretId: o.Ptr("id")}))
+		return res.Err(conn.Secrets(o.Region).DeleteResourcePolicy(o.Ctx, &sm.DeleteResourcePolicyInput{SecretId: o.Ptr("id")}))
 	}
 	return o.Retry(res.Propagation, func(err error) bool {
 		return res.Says(err, "MalformedPolicyDocumentException", "unsupported principal") || o.New() && conn.Is(err, notFound) // either may be new
 	}, func() error {
-		return res.Err(o.Secrets().PutResourcePolicy(o.Ctx, &sm.PutResourcePolicyInput{SecretId: o.Ptr("id"), ResourcePolicy: o.Ptr("policy")}))
+		return res.Err(conn.Secrets(o.Region).PutResourcePolicy(o.Ctx, &sm.PutResourcePolicyInput{SecretId: o.Ptr("id"), ResourcePolicy: o.Ptr("policy")}))
 	})
 }
 
 func setDetails(o *res.Object) error {
 	in := sm.UpdateSecretInput{SecretId: o.Ptr("id")}
 	o.FillChanged(&in, "description", "kms_key_id")
-	return res.Err(o.Secrets().UpdateSecret(o.Ctx, &in))
+	return res.Err(conn.Secrets(o.Region).UpdateSecret(o.Ctx, &in))
 }
 
 func setReplicas(o *res.Object) error { return replicate(o, o.Config.Blocks("replica")) }
@@ -188,7 +188,7 @@ func replicate(o *res.Object, wanted []res.Values) error {
 			}
 		}
 		if len(surplus) > 0 {
-			_, err = o.Secrets().RemoveRegionsFromReplication(ctx, &sm.RemoveRegionsFromReplicationInput{SecretId: now.ARN, RemoveReplicaRegions: surplus})
+			_, err = conn.Secrets(o.Region).RemoveRegionsFromReplication(ctx, &sm.RemoveRegionsFromReplicationInput{SecretId: now.ARN, RemoveReplicaRegions: surplus})
 		}
 		if err != nil || len(missing) == 0 {
 			return err
@@ -197,7 +197,7 @@ func replicate(o *res.Object, wanted []res.Values) error {
 		for i, w := range missing {
 			w.Fill(&in.AddReplicaRegions[i])
 		}
-		return res.Err(o.Secrets().ReplicateSecretToRegions(ctx, &in))
+		return res.Err(conn.Secrets(o.Region).ReplicateSecretToRegions(ctx, &in))
 	})
 }
 
@@ -214,7 +214,7 @@ func deleteSecret(o *res.Object) error {
 	} else if o.Has(window) {
 		in.RecoveryWindowInDays = new(int64(o.Int(window)))
 	}
-	if _, err := o.Secrets().DeleteSecret(o.Ctx, &in); err != nil {
+	if _, err := conn.Secrets(o.Region).DeleteSecret(o.Ctx, &in); err != nil {
 		return goneIf(o, o.ID(), err)
 	}
 	return o.WaitGone(func() error { return res.Err(describe(o, o.ID())) })

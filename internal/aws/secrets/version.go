@@ -83,7 +83,7 @@ func createVersion(o *res.Object) error {
 	if o.Has("secret_binary") {
 		in.SecretBinary, _ = base64.StdEncoding.DecodeString(o.Str("secret_binary")) // it was validated
 	}
-	err := o.Retry(res.Propagation, res.Codes(notFound), func() error { return res.Err(o.Secrets().PutSecretValue(o.Ctx, &in)) })
+	err := o.Retry(res.Propagation, res.Codes(notFound), func() error { return res.Err(conn.Secrets(o.Region).PutSecretValue(o.Ctx, &in)) })
 	if err != nil {
 		return res.Conceal(err, aws.ToString(in.SecretString)+o.Str("secret_binary"))
 	}
@@ -97,7 +97,7 @@ func readVersion(o *res.Object) error {
 	if o.Bool("has_secret_string_wo") || o.Has("secret_string_wo_version") {
 		return readLabels(o)
 	}
-	out, err := o.Secrets().GetSecretValue(o.Ctx, &sm.GetSecretValueInput{SecretId: o.Ptr("secret_id"), VersionId: o.Ptr("version_id")})
+	out, err := conn.Secrets(o.Region).GetSecretValue(o.Ctx, &sm.GetSecretValueInput{SecretId: o.Ptr("secret_id"), VersionId: o.Ptr("version_id")})
 	if err == nil {
 		o.Take(out)
 		o.Set("secret_binary", base64.StdEncoding.EncodeToString(out.SecretBinary))
@@ -108,7 +108,7 @@ func readVersion(o *res.Object) error {
 // readLabels reads a version without fetching its value.
 func readLabels(o *res.Object) error {
 	all, err := res.Pages(func(token *string) ([]types.SecretVersionsListEntry, *string, error) {
-		out, err := o.Secrets().ListSecretVersionIds(o.Ctx, &sm.ListSecretVersionIdsInput{SecretId: o.Ptr("secret_id"), IncludeDeprecated: new(true), NextToken: token})
+		out, err := conn.Secrets(o.Region).ListSecretVersionIds(o.Ctx, &sm.ListSecretVersionIdsInput{SecretId: o.Ptr("secret_id"), IncludeDeprecated: new(true), NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -136,7 +136,7 @@ func label(o *res.Object, wanted []string) error {
 		}
 		for _, move := range moves(now.VersionIdsToStages, o.Str("version_id"), wanted) {
 			move.SecretId = now.ARN
-			if _, err := o.Secrets().UpdateSecretVersionStage(conn.NoBlindRetry(o.Ctx), &move); err != nil {
+			if _, err := conn.Secrets(o.Region).UpdateSecretVersionStage(conn.NoBlindRetry(o.Ctx), &move); err != nil {
 				return goneIf(o, o.Str("secret_id"), err)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm/types"
 	"github.com/zclconf/go-cty/cty"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -42,11 +43,11 @@ func parameter() *res.Type {
 			"version":          res.Float().Output(),
 		},
 		Tags: &res.Tagging{Add: addTags, Remove: func(o *res.Object, keys []string) error {
-			return res.Err(o.SSM().RemoveTagsFromResource(o.Ctx, &ssm.RemoveTagsFromResourceInput{ResourceType: kind, ResourceId: o.Ptr("id"), TagKeys: keys}))
+			return res.Err(conn.SSM(o.Region).RemoveTagsFromResource(o.Ctx, &ssm.RemoveTagsFromResourceInput{ResourceType: kind, ResourceId: o.Ptr("id"), TagKeys: keys}))
 		}},
 		Validate: validateParameter, Plan: planParameter, Create: createParameter, Read: readParameter, Update: updateParameter,
 		Delete: func(o *res.Object) error {
-			return res.GoneIf(res.Err(o.SSM().DeleteParameter(o.Ctx, &ssm.DeleteParameterInput{Name: o.Ptr("name")})), notFound)
+			return res.GoneIf(res.Err(conn.SSM(o.Region).DeleteParameter(o.Ctx, &ssm.DeleteParameterInput{Name: o.Ptr("name")})), notFound)
 		},
 		Unique: res.UniqueBy("name", func(o *res.Object) (string, error) {
 			if o.Bool("overwrite") {
@@ -63,7 +64,7 @@ func parameter() *res.Type {
 }
 
 func addTags(o *res.Object, tags map[string]string) error {
-	return res.Err(o.SSM().AddTagsToResource(o.Ctx, &ssm.AddTagsToResourceInput{ResourceType: kind, ResourceId: o.Ptr("id"), Tags: res.Pairs[types.Tag](tags)}))
+	return res.Err(conn.SSM(o.Region).AddTagsToResource(o.Ctx, &ssm.AddTagsToResourceInput{ResourceType: kind, ResourceId: o.Ptr("id"), Tags: res.Pairs[types.Tag](tags)}))
 }
 
 func validateParameter(config res.Values) error {
@@ -118,7 +119,7 @@ var facts = res.Batch[types.ParameterMetadata]{Size: 50, Fetch: func(o *res.Obje
 	}
 	all, err := res.Pages(func(token *string) ([]types.ParameterMetadata, *string, error) {
 		in.NextToken = token
-		out, err := o.SSM().DescribeParameters(o.Ctx, &in)
+		out, err := conn.SSM(o.Region).DescribeParameters(o.Ctx, &in)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -150,7 +151,7 @@ func readParameter(o *res.Object) error {
 		o.Set("name", p.Name)
 	}
 	takeValue(o, p, writeOnly)
-	tags, err := o.SSM().ListTagsForResource(o.Ctx, &ssm.ListTagsForResourceInput{ResourceType: kind, ResourceId: p.Name})
+	tags, err := conn.SSM(o.Region).ListTagsForResource(o.Ctx, &ssm.ListTagsForResourceInput{ResourceType: kind, ResourceId: p.Name})
 	if err == nil {
 		o.Set("tags_all", tags.TagList)
 	}
@@ -191,7 +192,7 @@ func configured(o *res.Object) string {
 
 func put(ctx context.Context, o *res.Object, in *ssm.PutParameterInput) error {
 	o.Set("has_value_wo", o.Config.Has("value_wo"))
-	return res.Conceal(o.Retry(time.Minute, res.Codes("TooManyUpdates"), func() error { return res.Err(o.SSM().PutParameter(ctx, in)) }), *in.Value)
+	return res.Conceal(o.Retry(time.Minute, res.Codes("TooManyUpdates"), func() error { return res.Err(conn.SSM(o.Region).PutParameter(ctx, in)) }), *in.Value)
 }
 
 func createParameter(o *res.Object) error {

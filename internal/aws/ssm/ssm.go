@@ -5,6 +5,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/aws/aws-sdk-go-v2/service/ssm/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -18,7 +19,7 @@ const (
 
 // get reads one parameter. GetParameters would take ten, but is a permission of its own.
 func get(o *res.Object, name string, decrypt bool) (*types.Parameter, error) {
-	out, err := o.SSM().GetParameter(o.Ctx, &ssm.GetParameterInput{Name: &name, WithDecryption: &decrypt})
+	out, err := conn.SSM(o.Region).GetParameter(o.Ctx, &ssm.GetParameterInput{Name: &name, WithDecryption: &decrypt})
 	if err != nil {
 		return nil, res.GoneIf(err, notFound)
 	}
