@@ -3,9 +3,7 @@ package cause
 import (
 	"slices"
 
-	"plumb/internal/addr"
 	"plumb/internal/plan"
-	"plumb/internal/review"
 )
 
 // Step is one thing in a chain, with those of its causes that lie on the way.
@@ -96,27 +94,10 @@ func (c *chain) follow(l plan.Link) {
 
 // awaited adds the block that w is behind, or the changes whose results it needs.
 func (c *chain) awaited(w *plan.Waiting) {
-	if w.Behind != nil {
-		if i := slices.IndexFunc(c.plan.Waiting, func(other *plan.Waiting) bool { return other != w && Covers(other, *w.Behind) }); i >= 0 {
-			c.add(OfWaiting(c.plan.Waiting[i]))
-		}
+	if ahead := c.Ahead(w); ahead != nil {
+		c.add(OfWaiting(ahead))
 	}
-	for _, need := range w.Needs[:min(len(w.Needs), mostNamed)] {
-		// A need without a key may be a splat, or an index that is worked out.
-		named := 0
-		for _, change := range c.plan.Changes {
-			if named < mostNamed && addr.Target(need.Addr).Contains(change.Addr.Instance) && !review.Known(at(change.After, need.Path)) {
-				named++
-				c.follow(plan.Link{Addr: change.Addr.Instance, Attribute: attributeOf(need.Path)})
-			}
-		}
+	for _, l := range c.Needed(w) {
+		c.follow(l)
 	}
-}
-
-// Covers reports whether all that t names is part of what waits.
-func Covers(w *plan.Waiting, t addr.Target) bool {
-	if w.Delete {
-		return w.Addr == t
-	}
-	return w.Addr.Contains(t.Instance())
 }

@@ -14,6 +14,9 @@ type Index struct {
 	changes  map[addr.Instance]*plan.Change
 	observed map[plan.Link]*plan.Observation
 	roots    map[plan.Link]*plan.Root
+	// These are made when something that waits is first followed.
+	waiting  map[addr.Target][]*plan.Waiting
+	selected map[addr.Instance][]*plan.Change
 }
 
 // NewIndex returns an index of p.

@@ -76,6 +76,9 @@ type Cause struct {
 // not have the causes of the one that it names.
 func (c Cause) Ends() bool { return len(c.From) == 0 || c.Kind == CauseUntraced }
 
+// IsRoot reports whether c counts among the root causes of a chain that has it.
+func (c Cause) IsRoot() bool { return c.Ends() && (!c.Incidental || c.Path != "") }
+
 // Place is a line of the configuration. The zero value is none.
 type Place struct {
 	File string

@@ -111,6 +111,9 @@ type printer struct {
 	buf []byte
 	// plain leaves out the column of action symbols, as state is shown.
 	plain bool
+	// marks are noted only if marking is set.
+	marking bool
+	marks   []lineMark
 	// terse hides the unchanged attributes that help to recognise a resource. Those
 	// of its parts stay, since they tell which part changes.
 	terse bool

@@ -31,11 +31,11 @@ func (p *printer) start(at place, action diff.Action) {
 	p.put("  ")
 	switch action {
 	case diff.Add:
-		p.styled(green, "+")
+		p.sign(green, "+")
 	case diff.Change:
-		p.styled(yellow, "~")
+		p.sign(yellow, "~")
 	case diff.Remove:
-		p.styled(red, "-")
+		p.sign(red, "-")
 	default:
 		p.put(" ")
 	}
@@ -45,6 +45,7 @@ func (p *printer) start(at place, action diff.Action) {
 func (p *printer) forces(n *diff.Node, at place) {
 	if n.Forces || at.forced {
 		p.put(" ")
+		p.mark(markForces)
 		p.styled(red, "# forces replacement")
 	}
 }
@@ -65,6 +66,7 @@ func (p *printer) toNull(n *diff.Node, at place) {
 func (p *printer) hiddenCount(at place, count int, noun string) {
 	if count > 0 {
 		p.start(at, diff.Keep)
+		p.mark('#')
 		p.styled(grey, "# (", plural(count, noun), " hidden)")
 		p.put("\n")
 	}

@@ -43,9 +43,14 @@ type Entry struct {
 	// Notes are the remarks under the heading, without their parentheses.
 	Notes []string
 	// Diff has whole lines, and no secret unless the options show those.
-	Diff string
+	Diff  string
+	Marks Marks
 	// Change is nil for an output, an action or what waits; if folded, the first.
 	Change *plan.Change
+	// At most one of these is set, and none with Change.
+	Output     *plan.OutputChange
+	Waiting    *plan.Waiting
+	Invocation *plan.Invocation
 }
 
 // Remark is a finding.
@@ -62,21 +67,23 @@ type Remark struct {
 // NewView describes a plan.
 func NewView(whole *plan.Plan, o Options) *View {
 	o.Color = false
-	s, p := newStory(whole), &printer{Options: o}
+	s, p := newStory(whole), &printer{Options: o, marking: true}
 	v := &View{Counts: Count(whole), Caveats: caveats(whole), Losses: s.losses(), Findings: remarks(whole.Findings)}
 	for _, f := range s.folds(o) {
 		v.Changes = append(v.Changes, s.entry(p, f))
 	}
 	for _, in := range s.invoked {
 		p.invocation(whole, in)
-		v.Changes = append(v.Changes, Entry{Address: Clean(in.Addr.String()), Block: Clean(string(in.Addr.Block())), Verdict: "will be invoked", Diff: p.take()})
+		e := Entry{Address: Clean(in.Addr.String()), Block: Clean(string(in.Addr.Block())), Verdict: "will be invoked", Invocation: in}
+		e.Diff, e.Marks = p.takeDiff()
+		v.Changes = append(v.Changes, e)
 	}
 	for _, d := range diff.Drift(whole, o.diff()) {
 		e := Entry{Block: Clean(string(d.Addr.Block())), Action: d.Action, Notes: driftNotes(d.Change), Change: d.Change}
 		p.driftVerdict(d.Change)
 		e.Address, e.Verdict = Clean(subject(d.Change)), p.takeVerdict()
 		p.resource(d.Change, &d.Tree, place{})
-		e.Diff = p.take()
+		e.Diff, e.Marks = p.takeDiff()
 		v.Drift = append(v.Drift, e)
 	}
 	for i, n := range p.outputTrees(whole) {
@@ -84,13 +91,14 @@ func NewView(whole *plan.Plan, o Options) *View {
 			out := whole.Outputs[i]
 			p.member(&n, place{toNull: true}, attributeName(n.Name), 0, "\n")
 			name := Clean("output." + out.Name)
-			e := Entry{Address: name, Block: name, Action: out.Action, Verdict: strings.TrimSpace(outputVerdicts[out.Action]), Diff: p.take()}
+			e := Entry{Address: name, Block: name, Action: out.Action, Verdict: strings.TrimSpace(outputVerdicts[out.Action]), Output: out}
+			e.Diff, e.Marks = p.takeDiff()
 			s.explain(&e, out.Causes)
 			v.Outputs = append(v.Outputs, e)
 		}
 	}
 	for _, w := range whole.Waiting {
-		v.Waiting = append(v.Waiting, Entry{Address: Clean(w.Addr.String()), Verdict: strings.TrimSpace(waitVerdict(w)), Cause: Clean(w.Cause)})
+		v.Waiting = append(v.Waiting, Entry{Address: Clean(w.Addr.String()), Verdict: strings.TrimSpace(waitVerdict(w)), Cause: Clean(w.Cause), Waiting: w})
 	}
 	v.Headline = v.headline(whole)
 	return v
@@ -132,18 +140,23 @@ func remarks(findings []plan.Finding) []Remark {
 	for _, group := range groupFindings(findings) {
 		inFull, others := abridge(group)
 		for _, f := range inFull {
-			r := Remark{
-				Severity: f.Severity, Label: strings.TrimSuffix(findingHeadings[f.Severity].text, ": "), Rule: Clean(f.Rule),
-				Summary: Clean(f.Summary), Detail: CleanLines(strings.TrimRight(f.Detail, "\n")), Address: Clean(f.Addr.String()),
-			}
-			if f.At != nil {
-				r.Place = Clean(where(plan.Place{File: f.At.Filename, Line: f.At.Start.Line}))
-			}
-			all = append(all, r)
+			all = append(all, NewRemark(f))
 		}
 		all[len(all)-1].Also = others
 	}
 	return all
+}
+
+// NewRemark describes one finding.
+func NewRemark(f plan.Finding) Remark {
+	r := Remark{
+		Severity: f.Severity, Label: strings.TrimSuffix(findingHeadings[f.Severity].text, ": "), Rule: Clean(f.Rule),
+		Summary: Clean(f.Summary), Detail: CleanLines(strings.TrimRight(f.Detail, "\n")), Address: Clean(f.Addr.String()),
+	}
+	if f.At != nil {
+		r.Place = Clean(where(plan.Place{File: f.At.Filename, Line: f.At.Start.Line}))
+	}
+	return r
 }
 
 // story is what every format needs to know of a plan's changes.
@@ -187,7 +200,7 @@ func (s *story) entry(p *printer, f fold) Entry {
 		e.Notes = append(e.Notes, importWarning)
 	}
 	s.body(p, c, f.terse)
-	e.Diff = p.take()
+	e.Diff, e.Marks = p.takeDiff()
 	if len(f.changes) == 1 {
 		s.explain(&e, cause.OfChange(c).Causes)
 		e.Cause = Clean(s.cause(c))

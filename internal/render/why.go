@@ -23,7 +23,7 @@ func Chain(w io.Writer, steps []cause.Step, o Options) error {
 		p.put("\n")
 		p.heading(s)
 		if s.Waiting != nil {
-			p.put("  because ", Clean(s.Waiting.Cause+prefixed(", on ", where(s.Waiting.At))), "\n")
+			p.put("  because ", Clean(Awaited(s.Waiting)), "\n")
 		}
 		for i, c := range s.Causes {
 			joint := "  because "
@@ -46,7 +46,7 @@ func (p *printer) roots(steps []cause.Step) {
 	var roots []string
 	for _, s := range steps {
 		for _, c := range s.Causes {
-			if c.Ends() && (!c.Incidental || c.Path != "") {
+			if c.IsRoot() {
 				roots = append(roots, s.Addr+": "+Because(c))
 			}
 		}
@@ -117,6 +117,9 @@ func (p *printer) heading(s cause.Step) {
 	}
 	p.put("\n")
 }
+
+// Awaited words why w waits, as Because does a cause. It still needs Clean.
+func Awaited(w *plan.Waiting) string { return w.Cause + prefixed(", on ", where(w.At)) }
 
 func waitVerdict(w *plan.Waiting) string {
 	switch {
