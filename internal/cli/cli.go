@@ -63,6 +63,7 @@ type app struct {
 	chosen     *chosenBackend
 	changes    bool // a plan has something to do
 	unapplied  bool // a plan leaves an edit undone
+	code       int  // of a command that has exit codes of its own
 
 	// mu keeps the second interrupt from seeing the sessions half set.
 	mu        sync.Mutex
@@ -127,7 +128,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.initCommand(), a.validateCommand(), a.testCommand(), a.planCommand(), a.applyCommand(), a.destroyCommand(),
 		a.refreshCommand(), a.importCommand(), a.taintCommand(), a.untaintCommand(),
 		a.outputCommand(), a.showCommand(), a.whyCommand(), a.stateCommand(),
-		a.modulesCommand(), a.metadataCommand(),
+		a.fmtCommand(), a.modulesCommand(), a.metadataCommand(),
 		a.getCommand(), a.providersCommand(), a.workspaceCommand(), a.forceUnlockCommand(), a.sandboxCommand(), a.versionCommand(),
 	)
 	return root
@@ -174,6 +175,8 @@ func (a *app) finish() int {
 	}
 	a.flush()
 	switch {
+	case a.code != exitOK:
+		return a.code
 	case a.failed || a.stdout.Err() != nil:
 		return exitFailed
 	case (a.changes || a.unapplied) && a.flags.detailedExitCode:

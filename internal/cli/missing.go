@@ -10,7 +10,7 @@ import (
 // missingCommands are the peers' commands that Plumb refuses, by parent.
 var missingCommands = map[string][]string{
 	"": {
-		"console", "fmt", "graph", "login", "logout", "query", "stacks",
+		"console", "graph", "login", "logout", "query", "stacks",
 	},
 }
 
