@@ -10,7 +10,7 @@ import (
 // missingCommands are the peers' commands that Plumb refuses, by parent.
 var missingCommands = map[string][]string{
 	"": {
-		"console", "graph", "login", "logout", "query", "stacks",
+		"login", "logout", "query", "stacks",
 	},
 }
 

@@ -20,7 +20,8 @@ type Engine struct {
 	providers *providers
 	program   *program
 	validated bool
-	last      *outcome // of a test
+	inspected bool     // the console will read last
+	last      *outcome // of a test or for the console
 }
 
 // New returns an engine, which the caller closes.

@@ -11,7 +11,7 @@ import (
 // functions returns the function table of each site. Modules whose providers
 // offer no functions share one.
 func (w *walk) functions() func(*site) map[string]function.Function {
-	env := funcs.Env{PlanTime: w.timestamp, Applying: w.applying}
+	env := funcs.Env{PlanTime: w.timestamp, Applying: w.applying || w.inspecting}
 	plain := funcs.Table(env)
 	tables := map[*code]map[string]function.Function{}
 	return func(s *site) map[string]function.Function {

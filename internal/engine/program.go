@@ -72,6 +72,7 @@ type linker struct {
 	diags   hcl.Diagnostics
 }
 
+// link returns a program with an error only if that is a cycle, which can still be drawn.
 func link(ctx context.Context, tree *config.Tree, sources *providers) (*program, hcl.Diagnostics) {
 	l := &linker{ctx: ctx, sources: sources, codes: map[*config.Module]*code{}, diags: refactor.Check(tree), program: &program{
 		resources: map[addr.Block]*node{}, providers: map[addr.ProviderConfig]*node{}, removals: refactor.IndexRemoved(tree),
@@ -89,9 +90,12 @@ func link(ctx context.Context, tree *config.Tree, sources *providers) (*program,
 			l.graph.Edge(dep.id, n.id)
 		}
 	}
+	if l.diags.HasErrors() {
+		return nil, l.diags
+	}
 	sorted, loop := l.graph.Sort()
 	if loop != nil {
-		return nil, append(l.diags, l.cycle(loop)...)
+		return l.program, append(l.diags, l.cycle(loop)...)
 	}
 	for _, id := range sorted {
 		l.sorted = append(l.sorted, l.nodes[id])

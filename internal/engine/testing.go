@@ -58,7 +58,7 @@ type outcome struct {
 }
 
 func (e *Engine) remember(w *walk, finished nodeSet) {
-	if e.opts.Doubles != nil {
+	if e.opts.Doubles != nil || e.inspected {
 		e.last = &outcome{w, finished}
 	}
 }
@@ -96,8 +96,11 @@ func (e *Engine) Read(inputs *lang.Inputs, other func(*lang.Ref) (cty.Value, hcl
 		if more := root.checkRef(&block{kind: kindLocal}, ref); more.HasErrors() {
 			diags = append(diags, more...)
 		} else if values[ref.Name] == cty.NilVal {
-			diags = append(diags, diag.Error(&ref.Range, "Reference to a block that was not evaluated",
-				"This run did not get to %s, because of a target or an expected failure. Test it in another run.", ref.Name)...)
+			detail := "This run did not get to %s, because of a target or an expected failure. Test it in another run."
+			if e.inspected {
+				detail = "The plan did not get to %s, because of an error. Correct that, or leave out -plan."
+			}
+			diags = append(diags, diag.Error(&ref.Range, "Reference to a block that was not evaluated", detail, ref.Name)...)
 		}
 	}
 	if diags.HasErrors() {

@@ -51,6 +51,8 @@ type walk struct {
 	// supposing takes the instances that do not exist as unknown, so that a
 	// destroy or an import gets through a configuration that is half applied.
 	supposing bool
+	// inspecting goes on after errors, and gives impure functions their results.
+	inspecting bool
 	// again is set for a plan's second pass, before which nothing has changed.
 	again bool
 
@@ -117,7 +119,7 @@ func (w *walk) note(diags hcl.Diagnostics) {
 
 // report keeps diags, and fails the job if they hold an error.
 func (w *walk) report(job *graph.Job, diags hcl.Diagnostics) (ok bool) {
-	if w.note(diags); diags.HasErrors() {
+	if w.note(diags); diags.HasErrors() && !w.inspecting {
 		job.Fail()
 		return false
 	}

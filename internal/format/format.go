@@ -117,23 +117,11 @@ func (f *Formatter) quotedLabel() {
 	f.at = end
 }
 
-// nesting is how a token changes the number of open brackets.
-func nesting(t hclsyntax.TokenType) int {
-	switch t {
-	case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
-		return 1
-	case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
-		return -1
-	default:
-		return 0
-	}
-}
-
 // expressionLength leaves out the comments after an expression.
 func expressionLength(tokens []hclwrite.Token) (length int) {
 	for i, depth := 0, 0; i < len(tokens); i++ {
 		t := &tokens[i]
-		if depth += nesting(t.Type); depth < 0 || depth == 0 && (syntax.EndsLine(t) || t.Type == hclsyntax.TokenEOF) {
+		if depth += syntax.Nesting(t.Type); depth < 0 || depth == 0 && (syntax.EndsLine(t) || t.Type == hclsyntax.TokenEOF) {
 			break
 		}
 		if t.Type != hclsyntax.TokenComment {

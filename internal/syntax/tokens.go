@@ -45,6 +45,18 @@ func quickTokens(buffer []hclwrite.Token, src []byte) ([]hclwrite.Token, bool) {
 	return s.tokens, ok
 }
 
+// Nesting is how a token changes the number of open brackets.
+func Nesting(t hclsyntax.TokenType) int {
+	switch t {
+	case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
+		return 1
+	case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
+		return -1
+	default:
+		return 0
+	}
+}
+
 // quickNesting is well inside maxNesting, however levels are counted.
 const quickNesting = 100
 

@@ -1,0 +1,51 @@
+package render
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Type writes ty as the console's type function does.
+func Type(ty cty.Type) string {
+	var p printer
+	p.typeName(ty, 0)
+	return string(p.buf)
+}
+
+func (p *printer) typeName(ty cty.Type, indent int) {
+	members := func(opening, closing string, labels []string, types []cty.Type) {
+		p.put(opening)
+		for i, member := range types {
+			p.put("\n")
+			if p.spaces(indent + 4); labels != nil {
+				p.put(Clean(labels[i]), ": ")
+			}
+			p.typeName(member, indent+4)
+			p.put(",")
+		}
+		if len(types) > 0 {
+			p.put("\n")
+			p.spaces(indent)
+		}
+		p.put(closing)
+	}
+	switch {
+	case ty.IsObjectType():
+		names := slices.Sorted(maps.Keys(ty.AttributeTypes()))
+		types := make([]cty.Type, len(names))
+		for i, name := range names {
+			types[i] = ty.AttributeType(name)
+		}
+		members("object({", "})", names, types)
+	case ty.IsTupleType():
+		members("tuple([", "])", nil, ty.TupleElementTypes())
+	case !ty.IsCollectionType():
+		p.put(ty.FriendlyName())
+	case ty.ElementType().IsPrimitiveType() || ty.ElementType() == cty.DynamicPseudoType:
+		p.put(conversion(ty)[len("to"):], "(", ty.ElementType().FriendlyName(), ")")
+	default:
+		members(conversion(ty)[len("to"):]+"(", ")", nil, []cty.Type{ty.ElementType()})
+	}
+}
