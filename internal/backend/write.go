@@ -34,7 +34,7 @@ func (s *Session) encodePuts(puts []state.Put) ([]byte, error) {
 	if s.remote {
 		puts = idsOnly(puts)
 	}
-	plain, err := state.AppendEdits(nil, puts)
+	plain, err := state.EncodeEdits(puts)
 	if err != nil {
 		return nil, err
 	}

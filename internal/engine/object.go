@@ -25,12 +25,13 @@ type object struct {
 
 // newObject marks what the schema calls sensitive, and those of paths that exist.
 func newObject(s *schema.Resource, o provider.Object, paths []cty.Path) object {
-	made := object{Object: o, marked: o.Value}
 	if o.Value.IsNull() {
-		return made
+		return object{Object: o, marked: o.Value}
 	}
+	o.Value = s.Block.Compact(o.Value)
+	made := object{Object: o, marked: o.Value}
 	if paths = slices.Concat(paths, s.Block.SensitivePaths(o.Value)); len(paths) > 0 {
-		made.marked = mark.Sensitive.At(o.Value, paths)
+		made.marked = s.Block.Compact(mark.Sensitive.At(o.Value, paths))
 		_, marks := mark.Strip(made.marked)
 		made.sensitive = mark.Sensitive.Paths(marks)
 	}

@@ -48,7 +48,15 @@ type step struct {
 // schedule orders a plan's changes. Planning does so too, so that a loop is
 // found before anything has changed.
 func (p *program) schedule(pl *plan.Plan) (*schedule, hcl.Diagnostics) {
-	s := &schedule{program: p, plan: pl}
+	steps := len(pl.Invocations)
+	for _, c := range pl.Changes {
+		if c.Action.Replaces() {
+			steps += 2
+		} else if c.Action != plan.NoOp {
+			steps++
+		}
+	}
+	s := &schedule{program: p, plan: pl, steps: make([]step, 0, steps), orders: make([]order.Step, 0, steps)}
 	in := order.Input{Config: p.graph, Renamed: map[addr.Block][]addr.Block{}, Strict: pl.Mode == plan.Destroy, DependsOn: p.dependsOn}
 	actions := map[addr.Instance][]*plan.Invocation{}
 	for _, i := range pl.Invocations {

@@ -94,6 +94,13 @@ func Fulfils(planned, actual cty.Value) bool {
 		return fulfilsSet(planned, actual, Fulfils)
 	case planned.LengthInt() != actual.LengthInt():
 		return false
+	case ty.IsObjectType():
+		for name := range ty.AttributeTypes() {
+			if !Fulfils(planned.GetAttr(name), actual.GetAttr(name)) {
+				return false
+			}
+		}
+		return true
 	}
 	for key, planned := range planned.Elements() {
 		if actual, ok := child(actual, key); !ok || !Fulfils(planned, actual) {

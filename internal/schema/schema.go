@@ -6,8 +6,11 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/value"
 )
 
 // Nesting is how the objects of a nested block or attribute are collected.
@@ -41,6 +44,8 @@ type Block struct {
 
 	once    sync.Once
 	derived derived
+	// recent is the type of the last value given to Compact, where that may differ from the block's.
+	recent atomic.Pointer[cty.Type]
 }
 
 // Attribute is one argument or result. It has either Type or Nested.
@@ -119,6 +124,19 @@ func (b *Block) derive() *derived {
 
 // Type is the type of the block's values.
 func (b *Block) Type() cty.Type { return b.derive().ty }
+
+// Compact returns an object of the block in about half the memory: it shares its type with others.
+func (b *Block) Compact(v cty.Value) cty.Value {
+	ty := b.Type()
+	if recent := b.recent.Load(); recent != nil {
+		ty = *recent
+	}
+	v, shared := value.Share(v, ty)
+	if !shared {
+		b.recent.Store(new(v.Type()))
+	}
+	return v
+}
 
 // AttributeNames lists the attributes in order.
 func (b *Block) AttributeNames() []string { return b.derive().attributes }

@@ -213,7 +213,7 @@ func (d *decoder) checkedObject() (o CheckedObject) {
 	return o
 }
 
-// DecodeEdits reads what AppendEdits writes. The objects refer to data.
+// DecodeEdits reads what EncodeEdits writes. The objects refer to data.
 func DecodeEdits(data []byte) ([]Put, error) {
 	var puts []Put
 	d := newDecoder(data)

@@ -34,6 +34,9 @@ const (
 	absentField = "absent"
 )
 
+// Roughly what the file spends around its objects' own text.
+const fileOverhead, resourceOverhead, instanceOverhead = 4096, 256, 64
+
 // encoder writes one file, and keeps its first error.
 type encoder struct {
 	out       []byte
@@ -62,9 +65,16 @@ func Encode(s *State) ([]byte, error) {
 	return append(e.out, "\n}\n"...), e.err
 }
 
-// AppendEdits appends the edits as JSON, in the form of a file's "resources".
-func AppendEdits(dst []byte, puts []Put) ([]byte, error) {
-	e := encoder{out: append(dst, '['), state: &State{}}
+// EncodeEdits writes the edits as JSON, in the form of a file's "resources".
+func EncodeEdits(puts []Put) ([]byte, error) {
+	size := 0
+	for _, p := range puts {
+		if size += resourceOverhead + instanceOverhead; p.Object != nil {
+			text, _ := p.Object.encoded() // e.resource reports a failure
+			size += len(text)
+		}
+	}
+	e := encoder{out: append(make([]byte, 0, size), '['), state: &State{}}
 	for i := range puts {
 		e.comma(i)
 		e.resource(puts[i : i+1])
@@ -80,7 +90,6 @@ func sortedObjects(s *State) (puts []Put, size int, err error) {
 		puts = append(puts, Put{at, o})
 	}
 	slices.SortFunc(puts, func(a, b Put) int { return a.Addr.Compare(b.Addr) })
-	const fileOverhead, resourceOverhead, instanceOverhead = 4096, 256, 64
 	size = fileOverhead
 	for i, p := range puts {
 		text, err := p.Object.encoded()

@@ -121,7 +121,7 @@ func TestEveryFieldCounts(t *testing.T) {
 	full.Flat = map[string]string{"id": "a"}
 	full.Retained = []string{"disk.size", "zone"}
 	at := addr.Instance{Resource: addr.Resource{Type: "t", Name: "n"}}.Current()
-	read := must(DecodeEdits(must(AppendEdits(nil, []Put{{at, full.Copy()}, {Addr: at}}))))
+	read := must(DecodeEdits(must(EncodeEdits([]Put{{at, full.Copy()}, {Addr: at}}))))
 	if len(read) != 2 || !read[0].Object.Same(full) || read[1] != (Put{Addr: at}) {
 		t.Errorf("the edits came back as %+v", read)
 	}

@@ -1,0 +1,15 @@
+package value
+
+import "github.com/zclconf/go-cty/cty"
+
+// Share returns v with ty in place of its own type, if the two are equal. cty builds a
+// type for each object that is as large as the object, and values that are kept can do with one.
+func Share(v cty.Value, ty cty.Type) (cty.Value, bool) {
+	if !v.Type().Equals(ty) {
+		return v, false
+	}
+	// A list has its first element's type for all of them.
+	return cty.ListVal([]cty.Value{cty.NullVal(ty), v}).Index(second), true
+}
+
+var second = cty.NumberIntVal(1)
