@@ -14,10 +14,13 @@ const (
 	Data
 	Ephemeral
 	Action
+	List
 )
 
 // String is the mode's name in state and JSON views.
-func (m Mode) String() string { return [...]string{"managed", "data", "ephemeral", "action"}[m] }
+func (m Mode) String() string {
+	return [...]string{"managed", "data", "ephemeral", "action", "list"}[m]
+}
 
 // Keyword is the block type that declares the mode.
 func (m Mode) Keyword() string {

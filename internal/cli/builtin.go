@@ -182,6 +182,9 @@ func (a *app) firstLacking(name addr.Provider, builtin provider.Schemas, p *proj
 	for tree, r := range a.loader.MayExist(p.tree, values) {
 		use(tree.ProviderOf(r.Provider.Local), r.Addr)
 	}
+	for _, r := range config.Lists(p.tree.Dir) {
+		use(p.tree.ProviderOf(r.Provider.Local), r.Addr)
+	}
 	for _, helper := range config.Helpers(p.tests) {
 		for tree, r := range a.loader.MayExist(helper, nil) {
 			use(tree.ProviderOf(r.Provider.Local), r.Addr)

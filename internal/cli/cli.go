@@ -126,7 +126,7 @@ func (a *app) rootCommand() *cobra.Command {
 	a.flags.global(root.PersistentFlags())
 	root.AddCommand(
 		a.initCommand(), a.validateCommand(), a.testCommand(), a.planCommand(), a.applyCommand(), a.destroyCommand(),
-		a.refreshCommand(), a.importCommand(), a.taintCommand(), a.untaintCommand(),
+		a.refreshCommand(), a.importCommand(), a.queryCommand(), a.taintCommand(), a.untaintCommand(),
 		a.outputCommand(), a.showCommand(), a.whyCommand(), a.stateCommand(),
 		a.fmtCommand(), a.consoleCommand(), a.graphCommand(), a.modulesCommand(), a.metadataCommand(),
 		a.getCommand(), a.providersCommand(), a.workspaceCommand(), a.forceUnlockCommand(), a.sandboxCommand(), a.versionCommand(),

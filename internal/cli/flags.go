@@ -50,6 +50,7 @@ type flags struct {
 
 	testDirectory string
 	noTests       bool
+	queries       bool
 
 	settings []Setting
 	chosen   map[string]string // by a setting's flag

@@ -105,7 +105,7 @@ func (a *app) findProviders(p *project, s *state.State) bool {
 		return false
 	}
 	p.providers, diags = a.resolveProviders(needs)
-	return a.ok(diags)
+	return a.ok(a.explainQueryNeeds(diags))
 }
 
 // prepare is the start of every command that calls providers on the state: it

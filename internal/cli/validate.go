@@ -19,6 +19,7 @@ func (a *app) validateCommand() *cobra.Command {
 	a.flags.addVariables(cmd.Flags())
 	a.flags.addTestDirectory(cmd.Flags())
 	cmd.Flags().BoolVar(&a.flags.noTests, "no-tests", false, "Leave out the test files")
+	cmd.Flags().BoolVar(&a.flags.queries, "query", false, "Check the query files too")
 	return cmd
 }
 
@@ -36,6 +37,9 @@ func (a *app) validate([]string) {
 }
 
 func (a *app) check() {
+	if a.flags.queries {
+		a.loader.QueryDir = a.rootDir()
+	}
 	if !a.startPlugins() {
 		return
 	}

@@ -47,7 +47,11 @@ func decodeFile(path string, parsed *hcl.File, diags hcl.Diagnostics) *file {
 	if f.broken = f.diags.HasErrors(); f.broken {
 		return f
 	}
-	for _, block := range f.split(f.parsed.Body, fileShape).blocks {
+	s := fileShape
+	if isQueryFile(path) {
+		s = queryShape
+	}
+	for _, block := range f.split(f.parsed.Body, s).blocks {
 		if f.override || block.Type == "terraform" {
 			f.deferred = append(f.deferred, block)
 		} else {
@@ -60,7 +64,7 @@ func decodeFile(path string, parsed *hcl.File, diags hcl.Diagnostics) *file {
 func (f *file) declare(block *hcl.Block) {
 	f.checkLabels(block)
 	switch block.Type {
-	case "resource", "data", "ephemeral", "action":
+	case "resource", "data", "ephemeral", "action", "list":
 		r := newResource(block)
 		f.resource(r, block)
 		f.resources = append(f.resources, r)

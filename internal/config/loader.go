@@ -33,6 +33,8 @@ type Loader struct {
 	// Ask, if set, is asked for a required root variable that has no value, once
 	// loading needs it. It gives cty.NilVal if it has none either.
 	Ask func(*Variable) cty.Value
+	// QueryDir, if set, is the directory whose query files are part of its module.
+	QueryDir string
 
 	options  Options
 	frozen   *Snapshot // if set, stands in for the disk
@@ -177,7 +179,10 @@ func (l *Loader) read(dirs []string) {
 
 func (l *Loader) sources(dir string) (map[string][]byte, error) {
 	if l.frozen == nil {
-		return readSources(dir)
+		return readSources(dir, func(name string) bool {
+			_, ext := splitName(name)
+			return ext != "" || dir == l.QueryDir && isQueryFile(name)
+		})
 	}
 	sources, ok := l.frozen.Dirs[dir]
 	if !ok {
@@ -186,7 +191,7 @@ func (l *Loader) sources(dir string) (map[string][]byte, error) {
 	return sources, nil
 }
 
-func readSources(dir string) (map[string][]byte, error) {
+func readSources(dir string, wanted func(name string) bool) (map[string][]byte, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
@@ -194,7 +199,7 @@ func readSources(dir string) (map[string][]byte, error) {
 	names := map[string]bool{}
 	for _, entry := range entries {
 		// Editors' other leftovers, such as main.tf~ and #main.tf#, have no known extension.
-		if _, ext := splitName(entry.Name()); ext != "" && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+		if wanted(entry.Name()) && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
 			names[entry.Name()] = true
 		}
 	}

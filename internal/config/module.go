@@ -119,12 +119,12 @@ type Call struct {
 	Range     hcl.Range
 }
 
-// Resource is a resource, data, ephemeral or action block.
+// Resource is a resource, data, ephemeral, action or list block.
 type Resource struct {
 	Repeat
 	Addr addr.Resource
 	// Body is what the provider's schema describes: no meta-arguments. For an
-	// action it is the config block's. It is never nil.
+	// action or a list it is the config block's. It is never nil.
 	Body                hcl.Body
 	Provider            ProviderRef // implied from the type if not written
 	DependsOn           []hcl.Traversal
@@ -140,7 +140,8 @@ type Resource struct {
 	Triggers           []*ActionTrigger
 	Connection         hcl.Body
 	Provisioners       []*Provisioner
-	Check              *Check // the check block around a data block
+	Check              *Check  // the check block around a data block
+	Search             *Search // of a list block
 	Range              hcl.Range
 }
 

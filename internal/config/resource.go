@@ -18,6 +18,7 @@ var (
 		addr.Data:      open(metaArguments, "lifecycle", "locals", "_"),
 		addr.Ephemeral: open(metaArguments, "lifecycle", "locals", "_"),
 		addr.Action:    closed("count for_each provider", "config"),
+		addr.List:      closed("count for_each provider include_resource limit", "config"),
 	}
 	managedLifecycleShape = closed("enabled create_before_destroy prevent_destroy destroy ignore_changes replace_triggered_by",
 		"precondition", "postcondition", "action_trigger")
@@ -26,7 +27,7 @@ var (
 	checkShape         = closed("", "data TYPE NAME", "assert")
 
 	wildcard = cty.StringVal("*")
-	modes    = map[string]addr.Mode{"resource": addr.Managed, "data": addr.Data, "ephemeral": addr.Ephemeral, "action": addr.Action}
+	modes    = map[string]addr.Mode{"resource": addr.Managed, "data": addr.Data, "ephemeral": addr.Ephemeral, "action": addr.Action, "list": addr.List}
 )
 
 func resourceAddr(block *hcl.Block) addr.Resource {
@@ -52,7 +53,10 @@ func (d *decoder) resource(r *Resource, block *hcl.Block) {
 		d.checkLocalName(r.Provider.Local, block.LabelRanges[0])
 	}
 	body := d.escaped(c)
-	if r.Addr.Mode == addr.Action {
+	if r.Addr.Mode == addr.List {
+		d.listArguments(r, c)
+	}
+	if r.Addr.Mode == addr.Action || r.Addr.Mode == addr.List {
 		body = hcl.EmptyBody()
 		if config := d.single(c, "config"); config != nil {
 			body = config.Body
@@ -151,7 +155,7 @@ func (d *decoder) ignoredPath(expr hcl.Expression) hcl.Expression {
 }
 
 // notResources are the names that start a reference to anything but a managed resource.
-var notResources = []string{"var", "local", "module", "data", "ephemeral", "action", "path", "terraform", "tofu", "count", "each", "self"}
+var notResources = []string{"var", "local", "module", "data", "ephemeral", "action", "list", "path", "terraform", "tofu", "count", "each", "self"}
 
 func (d *decoder) replaceTrigger(expr hcl.Expression) hcl.Expression {
 	if expr = d.native(expr); expr == nil {

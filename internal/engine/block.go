@@ -85,6 +85,7 @@ type resource struct {
 	onCreate       []*provisioner
 	onDestroy      []*provisioner
 	triggers       []*block
+	search         *search // of a list block with a schema
 }
 
 type call struct {

@@ -177,6 +177,9 @@ func (c *compiler) resource(cfg *config.Resource) {
 		switch r.server, r.schema, diags = c.sources.resourceSchema(c.ctx, r.provider, cfg.Addr, &cfg.Range); {
 		case r.schema != nil:
 			b.body = lc.Body(cfg.Body, r.schema.Block, cfg.Range)
+			if cfg.Search != nil {
+				r.search = c.search(r, lc)
+			}
 			for _, t := range cfg.IgnoreChanges {
 				lc.Report(r.schema.Block.CheckPath(t))
 				r.ignore = append(r.ignore, lang.ValuePath(t))

@@ -83,7 +83,7 @@ func evalSettings(n *node, ctx *hcl.EvalContext) (settings, hcl.Diagnostics) {
 	marked, diags := n.body.Eval(ctx)
 	plain, marks := mark.Strip(marked)
 	for _, path := range mark.Ephemeral.Paths(marks) {
-		if !n.isMode(addr.Ephemeral) && !n.resource.schema.Block.IsWriteOnly(path) {
+		if !n.isMode(addr.Ephemeral) && !n.isMode(addr.List) && !n.resource.schema.Block.IsWriteOnly(path) {
 			diags = append(diags, diag.Error(n.body.Locate(path), "Ephemeral value not allowed",
 				"%s is stored, so it cannot take an ephemeral value. Only write-only arguments can.", addr.FormatPath(path))...)
 		}

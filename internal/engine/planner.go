@@ -47,6 +47,8 @@ type planner struct {
 	// held has the stored objects of blocks that wait.
 	held    []*tracked
 	imports map[addr.Instance]*importRequest
+	// query is nil outside Query, which alone reads list blocks.
+	query *query
 }
 
 // Plan validates the configuration and plans its changes against a state,
@@ -203,6 +205,8 @@ func (p *planner) resource(job *graph.Job, n *node) {
 		do = p.data
 	case addr.Ephemeral:
 		do = p.openEphemeral
+	case addr.List:
+		do = p.list
 	case addr.Managed:
 		for _, sc := range p.scopes[n.site.index] {
 			m := sc.cell(n.block).many

@@ -95,7 +95,7 @@ func notInstalled(p addr.Provider) hcl.Diagnostics {
 	return diag.Error(nil, "Provider not installed", "%s is needed but not installed. Run plumb init.", p.Short())
 }
 
-var typeNouns = [...]string{addr.Managed: "resource type", addr.Data: "data source", addr.Ephemeral: "ephemeral resource type", addr.Action: "action"}
+var typeNouns = [...]string{addr.Managed: "resource type", addr.Data: "data source", addr.Ephemeral: "ephemeral resource type", addr.Action: "action", addr.List: "list type"}
 
 // resourceSchema finds a type, and the kind that serves it.
 func (ps *providers) resourceSchema(ctx context.Context, p addr.Provider, r addr.Resource, at *hcl.Range) (*providerKind, *schema.Resource, hcl.Diagnostics) {
@@ -120,6 +120,9 @@ func (ps *providers) resourceSchema(ctx context.Context, p addr.Provider, r addr
 		if schemas.Resource(mode, r.Type) != nil {
 			hint = " That name belongs in a " + mode.Keyword() + " block."
 		}
+	}
+	if r.Mode == addr.List && schemas.Resource(addr.Managed, r.Type) != nil {
+		hint = " This version of it can manage such objects, but cannot search for them."
 	}
 	return k, nil, diag.Error(at, "Unknown type", "The provider %s has no %s %q.%s", p.Short(), typeNouns[r.Mode], r.Type, hint)
 }

@@ -85,12 +85,12 @@ func checkResourceRef(from, to *block, ref *lang.Ref) hcl.Diagnostics {
 		return diag.Error(&ref.Range, "Key on a single resource", "%s has neither count nor for_each, so it takes no key. Remove the brackets.", to.name)
 	}
 	if len(rest) > 0 && !ref.Guarded {
-		if a := r.schema.Block.Attributes[addr.StepName(rest[0])]; a != nil && a.Deprecated {
+		if a := r.referenced().Block.Attributes[addr.StepName(rest[0])]; a != nil && a.Deprecated {
 			return diag.Warning(&ref.Range, "Deprecated attribute", "%s of %s is deprecated. %s", addr.StepName(rest[0]), r.Addr.Type,
 				cmp.Or(a.DeprecationMessage, "The provider's documentation says what to use."))
 		}
 	}
-	return r.schema.Block.CheckPath(rest)
+	return r.referenced().Block.CheckPath(rest)
 }
 
 func missingKey(to *block, ref *lang.Ref) hcl.Diagnostics {

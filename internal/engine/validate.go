@@ -53,7 +53,7 @@ func (v *validator) expand(_ *scope, n *node, ctx *hcl.EvalContext) (lang.Expans
 }
 
 func (v *validator) absent(n *node, _ addr.Instance) cty.Value {
-	return storedValue(n.resource.schema, nil)
+	return storedValue(n.resource.referenced(), nil)
 }
 
 func (v *validator) rootOutput(*node, cty.Value, *cell) {}
@@ -99,7 +99,11 @@ func (v *validator) resourceBlock(n *node) hcl.Diagnostics {
 		var client provider.Provider
 		if client, diags = v.providers.unconfigured(v.calls, n.resource.server); client != nil {
 			r := remote{w: &v.walk, addr: at.Current(), client: client, schema: n.resource.schema, node: n}
-			diags = r.validate(s)
+			if n.isMode(addr.List) {
+				_, diags = r.validateList(s, ctx)
+			} else {
+				diags = r.validate(s)
+			}
 		}
 	}
 	if len(n.resource.Provisioners) > 0 || n.hasConditions() {

@@ -25,10 +25,7 @@ func Resource(r addr.Resource, providerRef string, block *schema.Block, value ct
 
 func generate(r addr.Resource, providerRef string, block *schema.Block, value cty.Value, written choices) (text string, config cty.Value) {
 	g := generator{legacy: isLegacy(block), written: written}
-	g.line("resource ", addr.Quote(r.Type), " ", addr.Quote(r.Name), " {")
-	if providerRef != "" {
-		g.line("provider = ", providerRef)
-	}
+	g.header(r, providerRef)
 	config = g.body(block, value, true)
 	if len(g.ignored) > 0 {
 		g.line("lifecycle {")
@@ -37,7 +34,7 @@ func generate(r addr.Resource, providerRef string, block *schema.Block, value ct
 		g.line("}")
 	}
 	g.line("}")
-	return string(hclwrite.Format([]byte(g.text.String()))), config
+	return g.formatted(), config
 }
 
 // isLegacy recognises an SDKv2 resource by the optional, computed id that this

@@ -116,7 +116,7 @@ func (s Scope) builtin(t hcl.Traversal) (bool, hcl.Diagnostics) {
 
 var (
 	kindOfRoot = map[string]Kind{"var": Variable, "local": Local, "module": Module}
-	modeOfRoot = map[string]addr.Mode{"resource": addr.Managed, "data": addr.Data, "ephemeral": addr.Ephemeral, "action": addr.Action}
+	modeOfRoot = map[string]addr.Mode{"resource": addr.Managed, "data": addr.Data, "ephemeral": addr.Ephemeral, "action": addr.Action, "list": addr.List}
 )
 
 // ParseRef reads a traversal as a reference to a block.

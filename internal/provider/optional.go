@@ -42,3 +42,26 @@ type Occupant struct {
 	ID       string
 	ImportID string
 }
+
+// Lister is a Provider that can search for existing objects. One whose schemas
+// have a list type is a Lister.
+type Lister interface {
+	// ValidateList takes the block's include_resource and limit too, which may be unknown.
+	ValidateList(ctx context.Context, typeName string, config, whole, limit cty.Value) Diagnostics
+	List(ctx context.Context, req ListRequest) ([]Found, Diagnostics)
+}
+
+// ListRequest asks for objects of a resource type that has an identity.
+type ListRequest struct {
+	Type   string
+	Config cty.Value
+	// Whole asks for each object's value, and not only for its identity.
+	Whole bool
+	Limit int64
+}
+
+// Found is one result of a search. Its Value may be null, even if it was asked for.
+type Found struct {
+	Object
+	DisplayName string
+}

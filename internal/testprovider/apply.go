@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/zclconf/go-cty/cty"
@@ -106,7 +107,7 @@ func compute(name, id string, holder, config cty.Value) cty.Value {
 }
 
 func (c *codec) identity(typeName string, object cty.Value) *tfprotov6.ResourceIdentityData {
-	if typeName != diskType || object.IsNull() {
+	if !slices.Contains(identified, typeName) || object.IsNull() {
 		return nil
 	}
 	identity := cty.ObjectVal(map[string]cty.Value{"id": get(object, "id")})

@@ -23,8 +23,8 @@
 //	start update fake_thing web id=web-1 provider=LABEL meta=NOTE private=planned
 //
 // The operations are configure, stop, upgrade, move, import, read, plan,
-// plan-delete, create, update, delete, data, open, renew, close, plan-action
-// and invoke.
+// plan-delete, create, update, delete, data, open, renew, close, plan-action,
+// invoke and list.
 //
 // # Faults
 //
@@ -66,6 +66,7 @@
 //	             forces replacement whenever it is "rotate"
 //	fake_disk    schema version 1 (size was gb in 0), and an identity {id} of
 //	             version 1 (disk_id in 0), by which it can be imported too
+//	fake_key     password (sensitive), and an identity {id}
 //	fake_legacy  behaves like the legacy SDK: lower is planned in lower case, edits
 //	             of sticky are swallowed, enabled defaults to false, id always
 //	             "requires replacement", and an empty rule list is read as null;
@@ -78,6 +79,9 @@
 //	ephemeral fake_lease  name, value, inject, renew_after (a duration); token is
 //	                      "lease:VALUE"
 //	action fake_notify    name, inject, and value, which it reports as progress
+//	list fake_disk, fake_key  inject; finds every object that has the name and the
+//	                      value, where given, and displays it as "NAME VALUE"; over
+//	                      protocol 5, whose adapter drops the request for them, without values
 //	function join(separator, parts...)  fails on an empty separator
 //	function echo(anything)
 package testprovider

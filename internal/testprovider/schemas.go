@@ -18,6 +18,7 @@ type (
 // The types with behaviour of their own.
 const (
 	diskType   = "fake_disk"
+	keyType    = "fake_key"
 	legacyType = "fake_legacy"
 	lookupType = "fake_lookup"
 	leaseType  = "fake_lease"
@@ -62,6 +63,7 @@ var resources = map[string]*schema.Block{
 		"wo_length":   {Type: cty.Number, Computed: true},
 	}, blocks{"login": nest(schema.List, attributes{"user": required, "pin": sensitive})}),
 	diskType: resource(nil, nil),
+	keyType:  resource(attributes{"password": sensitive}, nil),
 	legacyType: resource(attributes{
 		"lower":   optional,
 		"sticky":  optional,

@@ -35,6 +35,7 @@ type capable struct{ withActions }
 type withActions interface {
 	tfprotov5.ProviderServer
 	tfprotov5.ActionServer
+	tfprotov5.ListResourceServer
 }
 
 func (c capable) GetProviderSchema(ctx context.Context, req *tfprotov5.GetProviderSchemaRequest) (*tfprotov5.GetProviderSchemaResponse, error) {

@@ -93,6 +93,7 @@ func (s *server) GetProviderSchema(context.Context, *tfprotov6.GetProviderSchema
 		DataSourceSchemas:        map[string]*tfprotov6.Schema{lookupType: wireSchema(lookupBlock)},
 		EphemeralResourceSchemas: map[string]*tfprotov6.Schema{leaseType: wireSchema(leaseBlock)},
 		ActionSchemas:            map[string]*tfprotov6.ActionSchema{notifyType: {Schema: wireSchema(notifyBlock)}},
+		ListResourceSchemas:      map[string]*tfprotov6.Schema{diskType: wireSchema(listBlock), keyType: wireSchema(listBlock)},
 		Functions:                functions,
 	}, nil
 }
@@ -105,6 +106,7 @@ func (s *server) GetResourceIdentitySchemas(context.Context, *tfprotov6.GetResou
 	id := &tfprotov6.ResourceIdentitySchemaAttribute{Name: "id", Type: tftypes.String, RequiredForImport: true}
 	return &tfprotov6.GetResourceIdentitySchemasResponse{IdentitySchemas: map[string]*tfprotov6.ResourceIdentitySchema{
 		diskType: {Version: 1, IdentityAttributes: []*tfprotov6.ResourceIdentitySchemaAttribute{id}},
+		keyType:  {IdentityAttributes: []*tfprotov6.ResourceIdentitySchemaAttribute{id}},
 	}}, nil
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
 
 	"plumb/internal/addr"
 	"plumb/internal/provider"
@@ -41,14 +42,23 @@ func (c *client) Invoke(ctx context.Context, typeName string, config cty.Value, 
 	return x.diags
 }
 
-func (p *process) stream(ctx context.Context, request *wire.ConfigRequest, progress func(string)) (*wire.Reply, error) {
+// subscribe makes a call that is answered by a stream.
+func (p *process) subscribe(ctx context.Context, m *method, request proto.Message) (grpc.ClientStream, error) {
 	if err := p.gone(); err != nil {
 		return nil, err
 	}
-	events, err := p.conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, invokeAction.path(p.protocol))
+	events, err := p.conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, m.path(p.protocol))
 	if err == nil {
 		// Without ClientStreams this also ends the request, and leaves a broken connection to RecvMsg.
 		err = events.SendMsg(request)
+	}
+	return events, p.explain(err)
+}
+
+func (p *process) stream(ctx context.Context, request *wire.ConfigRequest, progress func(string)) (*wire.Reply, error) {
+	events, err := p.subscribe(ctx, invokeAction, request)
+	if err != nil {
+		return nil, err
 	}
 	for err == nil {
 		var event wire.InvokeEvent

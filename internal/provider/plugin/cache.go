@@ -29,7 +29,7 @@ import (
 type cache string
 
 const (
-	cacheFormat = "1" // part of the key: raise it when the file or wire.Index changes
+	cacheFormat = "2" // part of the key: raise it when the file or wire.Index changes
 	trailerSize = 8
 )
 

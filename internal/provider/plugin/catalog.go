@@ -62,7 +62,9 @@ func newCatalog(reply *wire.SchemaReply, identities map[string][]byte) (*catalog
 	for name, action := range reply.Actions {
 		actions[name] = action.GetSchema()
 	}
-	byMode := [...]map[string][]byte{addr.Managed: reply.Resources, addr.Data: reply.DataSources, addr.Ephemeral: reply.Ephemerals, addr.Action: actions}
+	byMode := [...]map[string][]byte{
+		addr.Managed: reply.Resources, addr.Data: reply.DataSources, addr.Ephemeral: reply.Ephemerals, addr.Action: actions, addr.List: reply.Lists,
+	}
 	for mode, types := range byMode {
 		for _, name := range slices.Sorted(maps.Keys(types)) {
 			encoded := &wire.EncodedType{Schema: types[name]}

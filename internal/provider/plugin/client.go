@@ -114,7 +114,7 @@ func (c *client) invoke(ctx context.Context, m *method, request, reply proto.Mes
 }
 
 // notFound is how terraform-plugin-framework and terraform-plugin-mux deny knowing a type.
-var notFound = regexp.MustCompile(`^((Ephemeral )?Resource|Data Source|Action|Function) (Type Not Found|Not Found|Not Implemented)\b`)
+var notFound = regexp.MustCompile(`^((Ephemeral |List ?)?Resource|Data Source|Action|Function) (Type Not Found|Not Found|Not Implemented)\b`)
 
 // unrecognised reports whether the plugin did nothing because it does not know
 // a type that its schema lists.

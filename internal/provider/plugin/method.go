@@ -37,6 +37,8 @@ var (
 	closeEphemeral   = named("CloseEphemeralResource")
 	planAction       = named("PlanAction")
 	invokeAction     = named("InvokeAction")
+	validateList     = named("ValidateListResourceConfig")
+	listResource     = named("ListResource")
 	callFunction     = named("CallFunction")
 
 	validateBlock = [...]*method{

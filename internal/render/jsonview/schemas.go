@@ -16,6 +16,7 @@ type providerSchema struct {
 	Provider   typeSchema                   `json:"provider"`
 	Resources  map[string]typeSchema        `json:"resource_schemas,omitempty"`
 	Data       map[string]typeSchema        `json:"data_source_schemas,omitempty"`
+	Lists      map[string]typeSchema        `json:"list_resource_schemas,omitempty"`
 	Ephemerals map[string]typeSchema        `json:"ephemeral_resource_schemas,omitempty"`
 	Functions  map[string]functionSignature `json:"functions,omitempty"`
 	Identities map[string]identitySchema    `json:"resource_identity_schemas,omitempty"`
@@ -110,7 +111,7 @@ func describeProvider(s provider.Schemas) (providerSchema, error) {
 		Functions: mapValues(s.Functions(), describeFunction), Identities: map[string]identitySchema{},
 	}
 	for mode, types := range map[addr.Mode]*map[string]typeSchema{
-		addr.Managed: &p.Resources, addr.Data: &p.Data, addr.Ephemeral: &p.Ephemerals, addr.Action: &p.Actions,
+		addr.Managed: &p.Resources, addr.Data: &p.Data, addr.Ephemeral: &p.Ephemerals, addr.Action: &p.Actions, addr.List: &p.Lists,
 	} {
 		*types = map[string]typeSchema{}
 		for _, name := range s.Types(mode) {

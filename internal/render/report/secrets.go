@@ -32,7 +32,8 @@ var (
 
 func isConfig(name string) bool {
 	name = strings.TrimSuffix(name, ".json")
-	return strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tofu")
+	return strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tofu") ||
+		strings.HasSuffix(strings.TrimSuffix(name, ".hcl"), ".tfquery")
 }
 
 // isTest leaves out test files in JSON, of which nothing is shown.

@@ -436,6 +436,7 @@ type SchemaReply struct {
 	Capabilities  *ServerCapabilities     `protobuf:"bytes,6,opt,name=capabilities,proto3" json:"capabilities,omitempty"`
 	Functions     map[string]*Function    `protobuf:"bytes,7,rep,name=functions,proto3" json:"functions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Ephemerals    map[string][]byte       `protobuf:"bytes,8,rep,name=ephemerals,proto3" json:"ephemerals,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Lists         map[string][]byte       `protobuf:"bytes,9,rep,name=lists,proto3" json:"lists,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Actions       map[string]*EncodedType `protobuf:"bytes,11,rep,name=actions,proto3" json:"actions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -523,6 +524,13 @@ func (x *SchemaReply) GetFunctions() map[string]*Function {
 func (x *SchemaReply) GetEphemerals() map[string][]byte {
 	if x != nil {
 		return x.Ephemerals
+	}
+	return nil
+}
+
+func (x *SchemaReply) GetLists() map[string][]byte {
+	if x != nil {
+		return x.Lists
 	}
 	return nil
 }
@@ -2977,6 +2985,210 @@ func (x *InvokeEvent) GetCompleted() *Reply {
 	return nil
 }
 
+type ValidateListRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Config        *Value                 `protobuf:"bytes,2,opt,name=config,proto3" json:"config,omitempty"`
+	IncludeObject *Value                 `protobuf:"bytes,3,opt,name=include_object,json=includeObject,proto3" json:"include_object,omitempty"`
+	Limit         *Value                 `protobuf:"bytes,4,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ValidateListRequest) Reset() {
+	*x = ValidateListRequest{}
+	mi := &file_plumb_wire_proto_msgTypes[46]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ValidateListRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ValidateListRequest) ProtoMessage() {}
+
+func (x *ValidateListRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_plumb_wire_proto_msgTypes[46]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ValidateListRequest.ProtoReflect.Descriptor instead.
+func (*ValidateListRequest) Descriptor() ([]byte, []int) {
+	return file_plumb_wire_proto_rawDescGZIP(), []int{46}
+}
+
+func (x *ValidateListRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ValidateListRequest) GetConfig() *Value {
+	if x != nil {
+		return x.Config
+	}
+	return nil
+}
+
+func (x *ValidateListRequest) GetIncludeObject() *Value {
+	if x != nil {
+		return x.IncludeObject
+	}
+	return nil
+}
+
+func (x *ValidateListRequest) GetLimit() *Value {
+	if x != nil {
+		return x.Limit
+	}
+	return nil
+}
+
+type ListRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Config        *Value                 `protobuf:"bytes,2,opt,name=config,proto3" json:"config,omitempty"`
+	IncludeObject bool                   `protobuf:"varint,3,opt,name=include_object,json=includeObject,proto3" json:"include_object,omitempty"`
+	Limit         int64                  `protobuf:"varint,4,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRequest) Reset() {
+	*x = ListRequest{}
+	mi := &file_plumb_wire_proto_msgTypes[47]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRequest) ProtoMessage() {}
+
+func (x *ListRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_plumb_wire_proto_msgTypes[47]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRequest.ProtoReflect.Descriptor instead.
+func (*ListRequest) Descriptor() ([]byte, []int) {
+	return file_plumb_wire_proto_rawDescGZIP(), []int{47}
+}
+
+func (x *ListRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ListRequest) GetConfig() *Value {
+	if x != nil {
+		return x.Config
+	}
+	return nil
+}
+
+func (x *ListRequest) GetIncludeObject() bool {
+	if x != nil {
+		return x.IncludeObject
+	}
+	return false
+}
+
+func (x *ListRequest) GetLimit() int64 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type ListEvent struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Identity      *Identity              `protobuf:"bytes,1,opt,name=identity,proto3" json:"identity,omitempty"`
+	DisplayName   string                 `protobuf:"bytes,2,opt,name=display_name,json=displayName,proto3" json:"display_name,omitempty"`
+	Value         *Value                 `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`
+	Diagnostics   []*Diagnostic          `protobuf:"bytes,4,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListEvent) Reset() {
+	*x = ListEvent{}
+	mi := &file_plumb_wire_proto_msgTypes[48]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListEvent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListEvent) ProtoMessage() {}
+
+func (x *ListEvent) ProtoReflect() protoreflect.Message {
+	mi := &file_plumb_wire_proto_msgTypes[48]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListEvent.ProtoReflect.Descriptor instead.
+func (*ListEvent) Descriptor() ([]byte, []int) {
+	return file_plumb_wire_proto_rawDescGZIP(), []int{48}
+}
+
+func (x *ListEvent) GetIdentity() *Identity {
+	if x != nil {
+		return x.Identity
+	}
+	return nil
+}
+
+func (x *ListEvent) GetDisplayName() string {
+	if x != nil {
+		return x.DisplayName
+	}
+	return ""
+}
+
+func (x *ListEvent) GetValue() *Value {
+	if x != nil {
+		return x.Value
+	}
+	return nil
+}
+
+func (x *ListEvent) GetDiagnostics() []*Diagnostic {
+	if x != nil {
+		return x.Diagnostics
+	}
+	return nil
+}
+
 type CallRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -2987,7 +3199,7 @@ type CallRequest struct {
 
 func (x *CallRequest) Reset() {
 	*x = CallRequest{}
-	mi := &file_plumb_wire_proto_msgTypes[46]
+	mi := &file_plumb_wire_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2999,7 +3211,7 @@ func (x *CallRequest) String() string {
 func (*CallRequest) ProtoMessage() {}
 
 func (x *CallRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plumb_wire_proto_msgTypes[46]
+	mi := &file_plumb_wire_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3012,7 +3224,7 @@ func (x *CallRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallRequest.ProtoReflect.Descriptor instead.
 func (*CallRequest) Descriptor() ([]byte, []int) {
-	return file_plumb_wire_proto_rawDescGZIP(), []int{46}
+	return file_plumb_wire_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *CallRequest) GetName() string {
@@ -3039,7 +3251,7 @@ type CallReply struct {
 
 func (x *CallReply) Reset() {
 	*x = CallReply{}
-	mi := &file_plumb_wire_proto_msgTypes[47]
+	mi := &file_plumb_wire_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3051,7 +3263,7 @@ func (x *CallReply) String() string {
 func (*CallReply) ProtoMessage() {}
 
 func (x *CallReply) ProtoReflect() protoreflect.Message {
-	mi := &file_plumb_wire_proto_msgTypes[47]
+	mi := &file_plumb_wire_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3064,7 +3276,7 @@ func (x *CallReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallReply.ProtoReflect.Descriptor instead.
 func (*CallReply) Descriptor() ([]byte, []int) {
-	return file_plumb_wire_proto_rawDescGZIP(), []int{47}
+	return file_plumb_wire_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *CallReply) GetValue() *Value {
@@ -3095,7 +3307,7 @@ type Path_Step struct {
 
 func (x *Path_Step) Reset() {
 	*x = Path_Step{}
-	mi := &file_plumb_wire_proto_msgTypes[49]
+	mi := &file_plumb_wire_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3107,7 +3319,7 @@ func (x *Path_Step) String() string {
 func (*Path_Step) ProtoMessage() {}
 
 func (x *Path_Step) ProtoReflect() protoreflect.Message {
-	mi := &file_plumb_wire_proto_msgTypes[49]
+	mi := &file_plumb_wire_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3192,7 +3404,7 @@ type IdentitySchema_Attribute struct {
 
 func (x *IdentitySchema_Attribute) Reset() {
 	*x = IdentitySchema_Attribute{}
-	mi := &file_plumb_wire_proto_msgTypes[56]
+	mi := &file_plumb_wire_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3204,7 +3416,7 @@ func (x *IdentitySchema_Attribute) String() string {
 func (*IdentitySchema_Attribute) ProtoMessage() {}
 
 func (x *IdentitySchema_Attribute) ProtoReflect() protoreflect.Message {
-	mi := &file_plumb_wire_proto_msgTypes[56]
+	mi := &file_plumb_wire_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3268,7 +3480,7 @@ type Function_Parameter struct {
 
 func (x *Function_Parameter) Reset() {
 	*x = Function_Parameter{}
-	mi := &file_plumb_wire_proto_msgTypes[57]
+	mi := &file_plumb_wire_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3280,7 +3492,7 @@ func (x *Function_Parameter) String() string {
 func (*Function_Parameter) ProtoMessage() {}
 
 func (x *Function_Parameter) ProtoReflect() protoreflect.Message {
-	mi := &file_plumb_wire_proto_msgTypes[57]
+	mi := &file_plumb_wire_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3340,7 +3552,7 @@ type Function_Result struct {
 
 func (x *Function_Result) Reset() {
 	*x = Function_Result{}
-	mi := &file_plumb_wire_proto_msgTypes[58]
+	mi := &file_plumb_wire_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3352,7 +3564,7 @@ func (x *Function_Result) String() string {
 func (*Function_Result) ProtoMessage() {}
 
 func (x *Function_Result) ProtoReflect() protoreflect.Message {
-	mi := &file_plumb_wire_proto_msgTypes[58]
+	mi := &file_plumb_wire_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3388,7 +3600,7 @@ type Index_Entry struct {
 
 func (x *Index_Entry) Reset() {
 	*x = Index_Entry{}
-	mi := &file_plumb_wire_proto_msgTypes[59]
+	mi := &file_plumb_wire_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3400,7 +3612,7 @@ func (x *Index_Entry) String() string {
 func (*Index_Entry) ProtoMessage() {}
 
 func (x *Index_Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_plumb_wire_proto_msgTypes[59]
+	mi := &file_plumb_wire_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3463,7 +3675,7 @@ type ImportReply_Object struct {
 
 func (x *ImportReply_Object) Reset() {
 	*x = ImportReply_Object{}
-	mi := &file_plumb_wire_proto_msgTypes[60]
+	mi := &file_plumb_wire_proto_msgTypes[64]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3475,7 +3687,7 @@ func (x *ImportReply_Object) String() string {
 func (*ImportReply_Object) ProtoMessage() {}
 
 func (x *ImportReply_Object) ProtoReflect() protoreflect.Message {
-	mi := &file_plumb_wire_proto_msgTypes[60]
+	mi := &file_plumb_wire_proto_msgTypes[64]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3528,7 +3740,7 @@ type InvokeEvent_Progress struct {
 
 func (x *InvokeEvent_Progress) Reset() {
 	*x = InvokeEvent_Progress{}
-	mi := &file_plumb_wire_proto_msgTypes[61]
+	mi := &file_plumb_wire_proto_msgTypes[65]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3540,7 +3752,7 @@ func (x *InvokeEvent_Progress) String() string {
 func (*InvokeEvent_Progress) ProtoMessage() {}
 
 func (x *InvokeEvent_Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_plumb_wire_proto_msgTypes[61]
+	mi := &file_plumb_wire_proto_msgTypes[65]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3573,7 +3785,7 @@ type CallReply_Error struct {
 
 func (x *CallReply_Error) Reset() {
 	*x = CallReply_Error{}
-	mi := &file_plumb_wire_proto_msgTypes[62]
+	mi := &file_plumb_wire_proto_msgTypes[66]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3585,7 +3797,7 @@ func (x *CallReply_Error) String() string {
 func (*CallReply_Error) ProtoMessage() {}
 
 func (x *CallReply_Error) ProtoReflect() protoreflect.Message {
-	mi := &file_plumb_wire_proto_msgTypes[62]
+	mi := &file_plumb_wire_proto_msgTypes[66]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3598,7 +3810,7 @@ func (x *CallReply_Error) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallReply_Error.ProtoReflect.Descriptor instead.
 func (*CallReply_Error) Descriptor() ([]byte, []int) {
-	return file_plumb_wire_proto_rawDescGZIP(), []int{47, 0}
+	return file_plumb_wire_proto_rawDescGZIP(), []int{50, 0}
 }
 
 func (x *CallReply_Error) GetText() string {
@@ -3652,7 +3864,7 @@ const file_plumb_wire_proto_rawDesc = "" +
 	"\x04move\x18\x03 \x01(\bR\x04move\"3\n" +
 	"\x12ClientCapabilities\x12\x1d\n" +
 	"\n" +
-	"write_only\x18\x02 \x01(\bR\twriteOnly\"\xab\a\n" +
+	"write_only\x18\x02 \x01(\bR\twriteOnly\"\x9f\b\n" +
 	"\vSchemaReply\x12.\n" +
 	"\bprovider\x18\x01 \x01(\v2\x12.plumb.wire.SchemaR\bprovider\x12D\n" +
 	"\tresources\x18\x02 \x03(\v2&.plumb.wire.SchemaReply.ResourcesEntryR\tresources\x12K\n" +
@@ -3663,7 +3875,8 @@ const file_plumb_wire_proto_rawDesc = "" +
 	"\tfunctions\x18\a \x03(\v2&.plumb.wire.SchemaReply.FunctionsEntryR\tfunctions\x12G\n" +
 	"\n" +
 	"ephemerals\x18\b \x03(\v2'.plumb.wire.SchemaReply.EphemeralsEntryR\n" +
-	"ephemerals\x12>\n" +
+	"ephemerals\x128\n" +
+	"\x05lists\x18\t \x03(\v2\".plumb.wire.SchemaReply.ListsEntryR\x05lists\x12>\n" +
 	"\aactions\x18\v \x03(\v2$.plumb.wire.SchemaReply.ActionsEntryR\aactions\x1a<\n" +
 	"\x0eResourcesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -3675,6 +3888,10 @@ const file_plumb_wire_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
 	"\x05value\x18\x02 \x01(\v2\x14.plumb.wire.FunctionR\x05value:\x028\x01\x1a=\n" +
 	"\x0fEphemeralsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\x1a8\n" +
+	"\n" +
+	"ListsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\x1aS\n" +
 	"\fActionsEntry\x12\x10\n" +
@@ -3906,7 +4123,22 @@ const file_plumb_wire_proto_rawDesc = "" +
 	"\bprogress\x18\x01 \x01(\v2 .plumb.wire.InvokeEvent.ProgressR\bprogress\x12/\n" +
 	"\tcompleted\x18\x02 \x01(\v2\x11.plumb.wire.ReplyR\tcompleted\x1a$\n" +
 	"\bProgress\x12\x18\n" +
-	"\amessage\x18\x01 \x01(\tR\amessage\"R\n" +
+	"\amessage\x18\x01 \x01(\tR\amessage\"\xb7\x01\n" +
+	"\x13ValidateListRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
+	"\x06config\x18\x02 \x01(\v2\x11.plumb.wire.ValueR\x06config\x128\n" +
+	"\x0einclude_object\x18\x03 \x01(\v2\x11.plumb.wire.ValueR\rincludeObject\x12'\n" +
+	"\x05limit\x18\x04 \x01(\v2\x11.plumb.wire.ValueR\x05limit\"\x89\x01\n" +
+	"\vListRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
+	"\x06config\x18\x02 \x01(\v2\x11.plumb.wire.ValueR\x06config\x12%\n" +
+	"\x0einclude_object\x18\x03 \x01(\bR\rincludeObject\x12\x14\n" +
+	"\x05limit\x18\x04 \x01(\x03R\x05limit\"\xc3\x01\n" +
+	"\tListEvent\x120\n" +
+	"\bidentity\x18\x01 \x01(\v2\x14.plumb.wire.IdentityR\bidentity\x12!\n" +
+	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x12'\n" +
+	"\x05value\x18\x03 \x01(\v2\x11.plumb.wire.ValueR\x05value\x128\n" +
+	"\vdiagnostics\x18\x04 \x03(\v2\x16.plumb.wire.DiagnosticR\vdiagnostics\"R\n" +
 	"\vCallRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12/\n" +
 	"\targuments\x18\x02 \x03(\v2\x11.plumb.wire.ValueR\targuments\"\xb2\x01\n" +
@@ -3930,7 +4162,7 @@ func file_plumb_wire_proto_rawDescGZIP() []byte {
 	return file_plumb_wire_proto_rawDescData
 }
 
-var file_plumb_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 63)
+var file_plumb_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 67)
 var file_plumb_wire_proto_goTypes = []any{
 	(*Empty)(nil),                    // 0: plumb.wire.Empty
 	(*Value)(nil),                    // 1: plumb.wire.Value
@@ -3978,130 +4210,142 @@ var file_plumb_wire_proto_goTypes = []any{
 	(*RenewReply)(nil),               // 43: plumb.wire.RenewReply
 	(*PlanActionReply)(nil),          // 44: plumb.wire.PlanActionReply
 	(*InvokeEvent)(nil),              // 45: plumb.wire.InvokeEvent
-	(*CallRequest)(nil),              // 46: plumb.wire.CallRequest
-	(*CallReply)(nil),                // 47: plumb.wire.CallReply
-	nil,                              // 48: plumb.wire.Stored.FlatEntry
-	(*Path_Step)(nil),                // 49: plumb.wire.Path.Step
-	nil,                              // 50: plumb.wire.SchemaReply.ResourcesEntry
-	nil,                              // 51: plumb.wire.SchemaReply.DataSourcesEntry
-	nil,                              // 52: plumb.wire.SchemaReply.FunctionsEntry
-	nil,                              // 53: plumb.wire.SchemaReply.EphemeralsEntry
-	nil,                              // 54: plumb.wire.SchemaReply.ActionsEntry
-	nil,                              // 55: plumb.wire.IdentitySchemaReply.IdentitiesEntry
-	(*IdentitySchema_Attribute)(nil), // 56: plumb.wire.IdentitySchema.Attribute
-	(*Function_Parameter)(nil),       // 57: plumb.wire.Function.Parameter
-	(*Function_Result)(nil),          // 58: plumb.wire.Function.Result
-	(*Index_Entry)(nil),              // 59: plumb.wire.Index.Entry
-	(*ImportReply_Object)(nil),       // 60: plumb.wire.ImportReply.Object
-	(*InvokeEvent_Progress)(nil),     // 61: plumb.wire.InvokeEvent.Progress
-	(*CallReply_Error)(nil),          // 62: plumb.wire.CallReply.Error
-	(*timestamppb.Timestamp)(nil),    // 63: google.protobuf.Timestamp
+	(*ValidateListRequest)(nil),      // 46: plumb.wire.ValidateListRequest
+	(*ListRequest)(nil),              // 47: plumb.wire.ListRequest
+	(*ListEvent)(nil),                // 48: plumb.wire.ListEvent
+	(*CallRequest)(nil),              // 49: plumb.wire.CallRequest
+	(*CallReply)(nil),                // 50: plumb.wire.CallReply
+	nil,                              // 51: plumb.wire.Stored.FlatEntry
+	(*Path_Step)(nil),                // 52: plumb.wire.Path.Step
+	nil,                              // 53: plumb.wire.SchemaReply.ResourcesEntry
+	nil,                              // 54: plumb.wire.SchemaReply.DataSourcesEntry
+	nil,                              // 55: plumb.wire.SchemaReply.FunctionsEntry
+	nil,                              // 56: plumb.wire.SchemaReply.EphemeralsEntry
+	nil,                              // 57: plumb.wire.SchemaReply.ListsEntry
+	nil,                              // 58: plumb.wire.SchemaReply.ActionsEntry
+	nil,                              // 59: plumb.wire.IdentitySchemaReply.IdentitiesEntry
+	(*IdentitySchema_Attribute)(nil), // 60: plumb.wire.IdentitySchema.Attribute
+	(*Function_Parameter)(nil),       // 61: plumb.wire.Function.Parameter
+	(*Function_Result)(nil),          // 62: plumb.wire.Function.Result
+	(*Index_Entry)(nil),              // 63: plumb.wire.Index.Entry
+	(*ImportReply_Object)(nil),       // 64: plumb.wire.ImportReply.Object
+	(*InvokeEvent_Progress)(nil),     // 65: plumb.wire.InvokeEvent.Progress
+	(*CallReply_Error)(nil),          // 66: plumb.wire.CallReply.Error
+	(*timestamppb.Timestamp)(nil),    // 67: google.protobuf.Timestamp
 }
 var file_plumb_wire_proto_depIdxs = []int32{
-	1,  // 0: plumb.wire.Identity.data:type_name -> plumb.wire.Value
-	48, // 1: plumb.wire.Stored.flat:type_name -> plumb.wire.Stored.FlatEntry
-	49, // 2: plumb.wire.Path.steps:type_name -> plumb.wire.Path.Step
-	4,  // 3: plumb.wire.Diagnostic.path:type_name -> plumb.wire.Path
-	10, // 4: plumb.wire.SchemaReply.provider:type_name -> plumb.wire.Schema
-	50, // 5: plumb.wire.SchemaReply.resources:type_name -> plumb.wire.SchemaReply.ResourcesEntry
-	51, // 6: plumb.wire.SchemaReply.data_sources:type_name -> plumb.wire.SchemaReply.DataSourcesEntry
-	5,  // 7: plumb.wire.SchemaReply.diagnostics:type_name -> plumb.wire.Diagnostic
-	10, // 8: plumb.wire.SchemaReply.meta:type_name -> plumb.wire.Schema
-	6,  // 9: plumb.wire.SchemaReply.capabilities:type_name -> plumb.wire.ServerCapabilities
-	52, // 10: plumb.wire.SchemaReply.functions:type_name -> plumb.wire.SchemaReply.FunctionsEntry
-	53, // 11: plumb.wire.SchemaReply.ephemerals:type_name -> plumb.wire.SchemaReply.EphemeralsEntry
-	54, // 12: plumb.wire.SchemaReply.actions:type_name -> plumb.wire.SchemaReply.ActionsEntry
-	55, // 13: plumb.wire.IdentitySchemaReply.identities:type_name -> plumb.wire.IdentitySchemaReply.IdentitiesEntry
-	5,  // 14: plumb.wire.IdentitySchemaReply.diagnostics:type_name -> plumb.wire.Diagnostic
-	11, // 15: plumb.wire.Schema.block:type_name -> plumb.wire.Block
-	12, // 16: plumb.wire.Block.attributes:type_name -> plumb.wire.Attribute
-	14, // 17: plumb.wire.Block.blocks:type_name -> plumb.wire.NestedBlock
-	15, // 18: plumb.wire.Attribute.nested:type_name -> plumb.wire.NestedAttributes
-	11, // 19: plumb.wire.NestedBlock.block:type_name -> plumb.wire.Block
-	12, // 20: plumb.wire.NestedAttributes.attributes:type_name -> plumb.wire.Attribute
-	56, // 21: plumb.wire.IdentitySchema.attributes:type_name -> plumb.wire.IdentitySchema.Attribute
-	57, // 22: plumb.wire.Function.parameters:type_name -> plumb.wire.Function.Parameter
-	57, // 23: plumb.wire.Function.variadic:type_name -> plumb.wire.Function.Parameter
-	58, // 24: plumb.wire.Function.result:type_name -> plumb.wire.Function.Result
-	10, // 25: plumb.wire.Type.schema:type_name -> plumb.wire.Schema
-	16, // 26: plumb.wire.Type.identity:type_name -> plumb.wire.IdentitySchema
-	8,  // 27: plumb.wire.Index.head:type_name -> plumb.wire.SchemaReply
-	59, // 28: plumb.wire.Index.entries:type_name -> plumb.wire.Index.Entry
-	1,  // 29: plumb.wire.ValidateProviderRequest.config:type_name -> plumb.wire.Value
-	5,  // 30: plumb.wire.ValidateProviderReply.diagnostics:type_name -> plumb.wire.Diagnostic
-	1,  // 31: plumb.wire.ConfigRequest.config:type_name -> plumb.wire.Value
-	7,  // 32: plumb.wire.ConfigRequest.capabilities:type_name -> plumb.wire.ClientCapabilities
-	5,  // 33: plumb.wire.Reply.diagnostics:type_name -> plumb.wire.Diagnostic
-	3,  // 34: plumb.wire.UpgradeRequest.stored:type_name -> plumb.wire.Stored
-	1,  // 35: plumb.wire.UpgradeReply.value:type_name -> plumb.wire.Value
-	5,  // 36: plumb.wire.UpgradeReply.diagnostics:type_name -> plumb.wire.Diagnostic
-	2,  // 37: plumb.wire.UpgradeIdentityReply.identity:type_name -> plumb.wire.Identity
-	5,  // 38: plumb.wire.UpgradeIdentityReply.diagnostics:type_name -> plumb.wire.Diagnostic
-	3,  // 39: plumb.wire.MoveRequest.stored:type_name -> plumb.wire.Stored
-	3,  // 40: plumb.wire.MoveRequest.identity:type_name -> plumb.wire.Stored
-	1,  // 41: plumb.wire.MoveReply.value:type_name -> plumb.wire.Value
-	5,  // 42: plumb.wire.MoveReply.diagnostics:type_name -> plumb.wire.Diagnostic
-	2,  // 43: plumb.wire.MoveReply.identity:type_name -> plumb.wire.Identity
-	1,  // 44: plumb.wire.ReadRequest.prior:type_name -> plumb.wire.Value
-	1,  // 45: plumb.wire.ReadRequest.meta:type_name -> plumb.wire.Value
-	7,  // 46: plumb.wire.ReadRequest.capabilities:type_name -> plumb.wire.ClientCapabilities
-	2,  // 47: plumb.wire.ReadRequest.identity:type_name -> plumb.wire.Identity
-	1,  // 48: plumb.wire.ReadReply.value:type_name -> plumb.wire.Value
-	5,  // 49: plumb.wire.ReadReply.diagnostics:type_name -> plumb.wire.Diagnostic
-	0,  // 50: plumb.wire.ReadReply.deferred:type_name -> plumb.wire.Empty
-	2,  // 51: plumb.wire.ReadReply.identity:type_name -> plumb.wire.Identity
-	1,  // 52: plumb.wire.PlanRequest.prior:type_name -> plumb.wire.Value
-	1,  // 53: plumb.wire.PlanRequest.proposed:type_name -> plumb.wire.Value
-	1,  // 54: plumb.wire.PlanRequest.config:type_name -> plumb.wire.Value
-	1,  // 55: plumb.wire.PlanRequest.meta:type_name -> plumb.wire.Value
-	7,  // 56: plumb.wire.PlanRequest.capabilities:type_name -> plumb.wire.ClientCapabilities
-	2,  // 57: plumb.wire.PlanRequest.identity:type_name -> plumb.wire.Identity
-	1,  // 58: plumb.wire.PlanReply.value:type_name -> plumb.wire.Value
-	4,  // 59: plumb.wire.PlanReply.requires_replace:type_name -> plumb.wire.Path
-	5,  // 60: plumb.wire.PlanReply.diagnostics:type_name -> plumb.wire.Diagnostic
-	0,  // 61: plumb.wire.PlanReply.deferred:type_name -> plumb.wire.Empty
-	2,  // 62: plumb.wire.PlanReply.identity:type_name -> plumb.wire.Identity
-	1,  // 63: plumb.wire.ApplyRequest.prior:type_name -> plumb.wire.Value
-	1,  // 64: plumb.wire.ApplyRequest.planned:type_name -> plumb.wire.Value
-	1,  // 65: plumb.wire.ApplyRequest.config:type_name -> plumb.wire.Value
-	1,  // 66: plumb.wire.ApplyRequest.meta:type_name -> plumb.wire.Value
-	2,  // 67: plumb.wire.ApplyRequest.identity:type_name -> plumb.wire.Identity
-	1,  // 68: plumb.wire.ApplyReply.value:type_name -> plumb.wire.Value
-	5,  // 69: plumb.wire.ApplyReply.diagnostics:type_name -> plumb.wire.Diagnostic
-	2,  // 70: plumb.wire.ApplyReply.identity:type_name -> plumb.wire.Identity
-	7,  // 71: plumb.wire.ImportRequest.capabilities:type_name -> plumb.wire.ClientCapabilities
-	2,  // 72: plumb.wire.ImportRequest.identity:type_name -> plumb.wire.Identity
-	60, // 73: plumb.wire.ImportReply.objects:type_name -> plumb.wire.ImportReply.Object
-	5,  // 74: plumb.wire.ImportReply.diagnostics:type_name -> plumb.wire.Diagnostic
-	0,  // 75: plumb.wire.ImportReply.deferred:type_name -> plumb.wire.Empty
-	1,  // 76: plumb.wire.ReadDataRequest.config:type_name -> plumb.wire.Value
-	1,  // 77: plumb.wire.ReadDataRequest.meta:type_name -> plumb.wire.Value
-	7,  // 78: plumb.wire.ReadDataRequest.capabilities:type_name -> plumb.wire.ClientCapabilities
-	1,  // 79: plumb.wire.ReadDataReply.value:type_name -> plumb.wire.Value
-	5,  // 80: plumb.wire.ReadDataReply.diagnostics:type_name -> plumb.wire.Diagnostic
-	0,  // 81: plumb.wire.ReadDataReply.deferred:type_name -> plumb.wire.Empty
-	5,  // 82: plumb.wire.OpenReply.diagnostics:type_name -> plumb.wire.Diagnostic
-	63, // 83: plumb.wire.OpenReply.renew_at:type_name -> google.protobuf.Timestamp
-	1,  // 84: plumb.wire.OpenReply.value:type_name -> plumb.wire.Value
-	0,  // 85: plumb.wire.OpenReply.deferred:type_name -> plumb.wire.Empty
-	5,  // 86: plumb.wire.RenewReply.diagnostics:type_name -> plumb.wire.Diagnostic
-	63, // 87: plumb.wire.RenewReply.renew_at:type_name -> google.protobuf.Timestamp
-	5,  // 88: plumb.wire.PlanActionReply.diagnostics:type_name -> plumb.wire.Diagnostic
-	0,  // 89: plumb.wire.PlanActionReply.deferred:type_name -> plumb.wire.Empty
-	61, // 90: plumb.wire.InvokeEvent.progress:type_name -> plumb.wire.InvokeEvent.Progress
-	24, // 91: plumb.wire.InvokeEvent.completed:type_name -> plumb.wire.Reply
-	1,  // 92: plumb.wire.CallRequest.arguments:type_name -> plumb.wire.Value
-	1,  // 93: plumb.wire.CallReply.value:type_name -> plumb.wire.Value
-	62, // 94: plumb.wire.CallReply.error:type_name -> plumb.wire.CallReply.Error
-	17, // 95: plumb.wire.SchemaReply.FunctionsEntry.value:type_name -> plumb.wire.Function
-	18, // 96: plumb.wire.SchemaReply.ActionsEntry.value:type_name -> plumb.wire.EncodedType
-	1,  // 97: plumb.wire.ImportReply.Object.value:type_name -> plumb.wire.Value
-	2,  // 98: plumb.wire.ImportReply.Object.identity:type_name -> plumb.wire.Identity
-	99, // [99:99] is the sub-list for method output_type
-	99, // [99:99] is the sub-list for method input_type
-	99, // [99:99] is the sub-list for extension type_name
-	99, // [99:99] is the sub-list for extension extendee
-	0,  // [0:99] is the sub-list for field type_name
+	1,   // 0: plumb.wire.Identity.data:type_name -> plumb.wire.Value
+	51,  // 1: plumb.wire.Stored.flat:type_name -> plumb.wire.Stored.FlatEntry
+	52,  // 2: plumb.wire.Path.steps:type_name -> plumb.wire.Path.Step
+	4,   // 3: plumb.wire.Diagnostic.path:type_name -> plumb.wire.Path
+	10,  // 4: plumb.wire.SchemaReply.provider:type_name -> plumb.wire.Schema
+	53,  // 5: plumb.wire.SchemaReply.resources:type_name -> plumb.wire.SchemaReply.ResourcesEntry
+	54,  // 6: plumb.wire.SchemaReply.data_sources:type_name -> plumb.wire.SchemaReply.DataSourcesEntry
+	5,   // 7: plumb.wire.SchemaReply.diagnostics:type_name -> plumb.wire.Diagnostic
+	10,  // 8: plumb.wire.SchemaReply.meta:type_name -> plumb.wire.Schema
+	6,   // 9: plumb.wire.SchemaReply.capabilities:type_name -> plumb.wire.ServerCapabilities
+	55,  // 10: plumb.wire.SchemaReply.functions:type_name -> plumb.wire.SchemaReply.FunctionsEntry
+	56,  // 11: plumb.wire.SchemaReply.ephemerals:type_name -> plumb.wire.SchemaReply.EphemeralsEntry
+	57,  // 12: plumb.wire.SchemaReply.lists:type_name -> plumb.wire.SchemaReply.ListsEntry
+	58,  // 13: plumb.wire.SchemaReply.actions:type_name -> plumb.wire.SchemaReply.ActionsEntry
+	59,  // 14: plumb.wire.IdentitySchemaReply.identities:type_name -> plumb.wire.IdentitySchemaReply.IdentitiesEntry
+	5,   // 15: plumb.wire.IdentitySchemaReply.diagnostics:type_name -> plumb.wire.Diagnostic
+	11,  // 16: plumb.wire.Schema.block:type_name -> plumb.wire.Block
+	12,  // 17: plumb.wire.Block.attributes:type_name -> plumb.wire.Attribute
+	14,  // 18: plumb.wire.Block.blocks:type_name -> plumb.wire.NestedBlock
+	15,  // 19: plumb.wire.Attribute.nested:type_name -> plumb.wire.NestedAttributes
+	11,  // 20: plumb.wire.NestedBlock.block:type_name -> plumb.wire.Block
+	12,  // 21: plumb.wire.NestedAttributes.attributes:type_name -> plumb.wire.Attribute
+	60,  // 22: plumb.wire.IdentitySchema.attributes:type_name -> plumb.wire.IdentitySchema.Attribute
+	61,  // 23: plumb.wire.Function.parameters:type_name -> plumb.wire.Function.Parameter
+	61,  // 24: plumb.wire.Function.variadic:type_name -> plumb.wire.Function.Parameter
+	62,  // 25: plumb.wire.Function.result:type_name -> plumb.wire.Function.Result
+	10,  // 26: plumb.wire.Type.schema:type_name -> plumb.wire.Schema
+	16,  // 27: plumb.wire.Type.identity:type_name -> plumb.wire.IdentitySchema
+	8,   // 28: plumb.wire.Index.head:type_name -> plumb.wire.SchemaReply
+	63,  // 29: plumb.wire.Index.entries:type_name -> plumb.wire.Index.Entry
+	1,   // 30: plumb.wire.ValidateProviderRequest.config:type_name -> plumb.wire.Value
+	5,   // 31: plumb.wire.ValidateProviderReply.diagnostics:type_name -> plumb.wire.Diagnostic
+	1,   // 32: plumb.wire.ConfigRequest.config:type_name -> plumb.wire.Value
+	7,   // 33: plumb.wire.ConfigRequest.capabilities:type_name -> plumb.wire.ClientCapabilities
+	5,   // 34: plumb.wire.Reply.diagnostics:type_name -> plumb.wire.Diagnostic
+	3,   // 35: plumb.wire.UpgradeRequest.stored:type_name -> plumb.wire.Stored
+	1,   // 36: plumb.wire.UpgradeReply.value:type_name -> plumb.wire.Value
+	5,   // 37: plumb.wire.UpgradeReply.diagnostics:type_name -> plumb.wire.Diagnostic
+	2,   // 38: plumb.wire.UpgradeIdentityReply.identity:type_name -> plumb.wire.Identity
+	5,   // 39: plumb.wire.UpgradeIdentityReply.diagnostics:type_name -> plumb.wire.Diagnostic
+	3,   // 40: plumb.wire.MoveRequest.stored:type_name -> plumb.wire.Stored
+	3,   // 41: plumb.wire.MoveRequest.identity:type_name -> plumb.wire.Stored
+	1,   // 42: plumb.wire.MoveReply.value:type_name -> plumb.wire.Value
+	5,   // 43: plumb.wire.MoveReply.diagnostics:type_name -> plumb.wire.Diagnostic
+	2,   // 44: plumb.wire.MoveReply.identity:type_name -> plumb.wire.Identity
+	1,   // 45: plumb.wire.ReadRequest.prior:type_name -> plumb.wire.Value
+	1,   // 46: plumb.wire.ReadRequest.meta:type_name -> plumb.wire.Value
+	7,   // 47: plumb.wire.ReadRequest.capabilities:type_name -> plumb.wire.ClientCapabilities
+	2,   // 48: plumb.wire.ReadRequest.identity:type_name -> plumb.wire.Identity
+	1,   // 49: plumb.wire.ReadReply.value:type_name -> plumb.wire.Value
+	5,   // 50: plumb.wire.ReadReply.diagnostics:type_name -> plumb.wire.Diagnostic
+	0,   // 51: plumb.wire.ReadReply.deferred:type_name -> plumb.wire.Empty
+	2,   // 52: plumb.wire.ReadReply.identity:type_name -> plumb.wire.Identity
+	1,   // 53: plumb.wire.PlanRequest.prior:type_name -> plumb.wire.Value
+	1,   // 54: plumb.wire.PlanRequest.proposed:type_name -> plumb.wire.Value
+	1,   // 55: plumb.wire.PlanRequest.config:type_name -> plumb.wire.Value
+	1,   // 56: plumb.wire.PlanRequest.meta:type_name -> plumb.wire.Value
+	7,   // 57: plumb.wire.PlanRequest.capabilities:type_name -> plumb.wire.ClientCapabilities
+	2,   // 58: plumb.wire.PlanRequest.identity:type_name -> plumb.wire.Identity
+	1,   // 59: plumb.wire.PlanReply.value:type_name -> plumb.wire.Value
+	4,   // 60: plumb.wire.PlanReply.requires_replace:type_name -> plumb.wire.Path
+	5,   // 61: plumb.wire.PlanReply.diagnostics:type_name -> plumb.wire.Diagnostic
+	0,   // 62: plumb.wire.PlanReply.deferred:type_name -> plumb.wire.Empty
+	2,   // 63: plumb.wire.PlanReply.identity:type_name -> plumb.wire.Identity
+	1,   // 64: plumb.wire.ApplyRequest.prior:type_name -> plumb.wire.Value
+	1,   // 65: plumb.wire.ApplyRequest.planned:type_name -> plumb.wire.Value
+	1,   // 66: plumb.wire.ApplyRequest.config:type_name -> plumb.wire.Value
+	1,   // 67: plumb.wire.ApplyRequest.meta:type_name -> plumb.wire.Value
+	2,   // 68: plumb.wire.ApplyRequest.identity:type_name -> plumb.wire.Identity
+	1,   // 69: plumb.wire.ApplyReply.value:type_name -> plumb.wire.Value
+	5,   // 70: plumb.wire.ApplyReply.diagnostics:type_name -> plumb.wire.Diagnostic
+	2,   // 71: plumb.wire.ApplyReply.identity:type_name -> plumb.wire.Identity
+	7,   // 72: plumb.wire.ImportRequest.capabilities:type_name -> plumb.wire.ClientCapabilities
+	2,   // 73: plumb.wire.ImportRequest.identity:type_name -> plumb.wire.Identity
+	64,  // 74: plumb.wire.ImportReply.objects:type_name -> plumb.wire.ImportReply.Object
+	5,   // 75: plumb.wire.ImportReply.diagnostics:type_name -> plumb.wire.Diagnostic
+	0,   // 76: plumb.wire.ImportReply.deferred:type_name -> plumb.wire.Empty
+	1,   // 77: plumb.wire.ReadDataRequest.config:type_name -> plumb.wire.Value
+	1,   // 78: plumb.wire.ReadDataRequest.meta:type_name -> plumb.wire.Value
+	7,   // 79: plumb.wire.ReadDataRequest.capabilities:type_name -> plumb.wire.ClientCapabilities
+	1,   // 80: plumb.wire.ReadDataReply.value:type_name -> plumb.wire.Value
+	5,   // 81: plumb.wire.ReadDataReply.diagnostics:type_name -> plumb.wire.Diagnostic
+	0,   // 82: plumb.wire.ReadDataReply.deferred:type_name -> plumb.wire.Empty
+	5,   // 83: plumb.wire.OpenReply.diagnostics:type_name -> plumb.wire.Diagnostic
+	67,  // 84: plumb.wire.OpenReply.renew_at:type_name -> google.protobuf.Timestamp
+	1,   // 85: plumb.wire.OpenReply.value:type_name -> plumb.wire.Value
+	0,   // 86: plumb.wire.OpenReply.deferred:type_name -> plumb.wire.Empty
+	5,   // 87: plumb.wire.RenewReply.diagnostics:type_name -> plumb.wire.Diagnostic
+	67,  // 88: plumb.wire.RenewReply.renew_at:type_name -> google.protobuf.Timestamp
+	5,   // 89: plumb.wire.PlanActionReply.diagnostics:type_name -> plumb.wire.Diagnostic
+	0,   // 90: plumb.wire.PlanActionReply.deferred:type_name -> plumb.wire.Empty
+	65,  // 91: plumb.wire.InvokeEvent.progress:type_name -> plumb.wire.InvokeEvent.Progress
+	24,  // 92: plumb.wire.InvokeEvent.completed:type_name -> plumb.wire.Reply
+	1,   // 93: plumb.wire.ValidateListRequest.config:type_name -> plumb.wire.Value
+	1,   // 94: plumb.wire.ValidateListRequest.include_object:type_name -> plumb.wire.Value
+	1,   // 95: plumb.wire.ValidateListRequest.limit:type_name -> plumb.wire.Value
+	1,   // 96: plumb.wire.ListRequest.config:type_name -> plumb.wire.Value
+	2,   // 97: plumb.wire.ListEvent.identity:type_name -> plumb.wire.Identity
+	1,   // 98: plumb.wire.ListEvent.value:type_name -> plumb.wire.Value
+	5,   // 99: plumb.wire.ListEvent.diagnostics:type_name -> plumb.wire.Diagnostic
+	1,   // 100: plumb.wire.CallRequest.arguments:type_name -> plumb.wire.Value
+	1,   // 101: plumb.wire.CallReply.value:type_name -> plumb.wire.Value
+	66,  // 102: plumb.wire.CallReply.error:type_name -> plumb.wire.CallReply.Error
+	17,  // 103: plumb.wire.SchemaReply.FunctionsEntry.value:type_name -> plumb.wire.Function
+	18,  // 104: plumb.wire.SchemaReply.ActionsEntry.value:type_name -> plumb.wire.EncodedType
+	1,   // 105: plumb.wire.ImportReply.Object.value:type_name -> plumb.wire.Value
+	2,   // 106: plumb.wire.ImportReply.Object.identity:type_name -> plumb.wire.Identity
+	107, // [107:107] is the sub-list for method output_type
+	107, // [107:107] is the sub-list for method input_type
+	107, // [107:107] is the sub-list for extension type_name
+	107, // [107:107] is the sub-list for extension extendee
+	0,   // [0:107] is the sub-list for field type_name
 }
 
 func init() { file_plumb_wire_proto_init() }
@@ -4109,19 +4353,19 @@ func file_plumb_wire_proto_init() {
 	if File_plumb_wire_proto != nil {
 		return
 	}
-	file_plumb_wire_proto_msgTypes[49].OneofWrappers = []any{
+	file_plumb_wire_proto_msgTypes[52].OneofWrappers = []any{
 		(*Path_Step_Attribute)(nil),
 		(*Path_Step_Key)(nil),
 		(*Path_Step_Index)(nil),
 	}
-	file_plumb_wire_proto_msgTypes[62].OneofWrappers = []any{}
+	file_plumb_wire_proto_msgTypes[66].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plumb_wire_proto_rawDesc), len(file_plumb_wire_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   63,
+			NumMessages:   67,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,9 @@
+terraform {
+  required_providers {
+    fake = { source = "hashicorp/fake" }
+  }
+}
+
+locals {
+  names = toset(["db", "none", "web"])
+}
