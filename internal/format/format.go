@@ -28,11 +28,7 @@ func (f *Formatter) Source(src []byte, filename string) ([]byte, hcl.Diagnostics
 	}
 	f.tokens, f.at, f.out = tokens, 0, slices.Grow(f.out[:0], len(tokens))
 	f.body(place{top: true})
-	file := hclwrite.NewEmptyFile()
-	file.Body().AppendUnstructuredTokens(f.out)
-	text := bytes.NewBuffer(make([]byte, 0, len(src)+len(src)/8))
-	_, _ = file.WriteTo(text) // a buffer takes everything
-	return text.Bytes(), nil
+	return layOut(make([]byte, 0, len(src)+len(src)/4), f.out), nil
 }
 
 // place is what a rewrite needs to know of the body that it is in.

@@ -43,8 +43,10 @@ func (p *printer) typeName(ty cty.Type, indent int) {
 		members("tuple([", "])", nil, ty.TupleElementTypes())
 	case !ty.IsCollectionType():
 		p.put(ty.FriendlyName())
-	case ty.ElementType().IsPrimitiveType() || ty.ElementType() == cty.DynamicPseudoType:
-		p.put(conversion(ty)[len("to"):], "(", ty.ElementType().FriendlyName(), ")")
+	case !ty.ElementType().IsObjectType() && !ty.ElementType().IsTupleType():
+		p.put(conversion(ty)[len("to"):], "(")
+		p.typeName(ty.ElementType(), indent)
+		p.put(")")
 	default:
 		members(conversion(ty)[len("to"):]+"(", ")", nil, []cty.Type{ty.ElementType()})
 	}

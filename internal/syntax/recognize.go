@@ -106,7 +106,7 @@ func (r *recognizer) quotedLabel() bool {
 func (r *recognizer) expression() bool {
 	r.depth++
 	ok := r.depth <= quickNesting && r.operand()
-	for ok && isBinary(r.next()) {
+	for ok && IsBinary(r.next()) {
 		r.at++
 		r.operators++
 		ok = r.operand()
@@ -119,7 +119,8 @@ func (r *recognizer) expression() bool {
 	return ok && r.operators < maxChain/2
 }
 
-func isBinary(t hclsyntax.TokenType) bool {
+// IsBinary reports whether t can stand between two operands.
+func IsBinary(t hclsyntax.TokenType) bool {
 	switch t {
 	case hclsyntax.TokenPlus, hclsyntax.TokenMinus, hclsyntax.TokenStar, hclsyntax.TokenSlash, hclsyntax.TokenPercent,
 		hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual, hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq,

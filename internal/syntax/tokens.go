@@ -37,7 +37,7 @@ func quickTokens(buffer []hclwrite.Token, src []byte) ([]hclwrite.Token, bool) {
 	if len(src) > MaxBytes || len(src) > maxPieces && takeCensus(src).pieces > maxPieces || !utf8.Valid(src) || EndsLinesInCR(src) {
 		return nil, false
 	}
-	if usual := len(src) / 4; cap(buffer) < usual {
+	if usual := len(src) / 3; cap(buffer) < usual {
 		buffer = make([]hclwrite.Token, 0, min(usual, maxPieces))
 	}
 	s := scanner{src: src, tokens: buffer[:0]}
