@@ -13,6 +13,7 @@ import (
 	"plumb/internal/plan"
 	"plumb/internal/render"
 	"plumb/internal/render/jsonview"
+	"plumb/internal/render/page"
 	"plumb/internal/state"
 )
 
@@ -21,13 +22,14 @@ func (a *app) showCommand() *cobra.Command {
 		Use:     "show [options] [FILE]",
 		Short:   "Show the state, or a saved plan",
 		Long:    "Show a saved plan or a state file, or else the current state. JSON holds sensitive values in the clear.",
-		Example: "plumb show\nplumb show next.plan\nplumb show -json next.plan\nplumb show -json -config",
+		Example: "plumb show\nplumb show next.plan\nplumb show -json next.plan\nplumb show -html next.plan > plan.html\nplumb show -json -config",
 	}
 	set := cmd.Flags()
 	current := set.Bool("state", false, "Show the current state, as with no file")
 	saved := set.String("plan", "", "Show the saved plan in `FILE`")
 	whole := set.Bool("config", false, "Describe the configuration; needs -json")
 	module := set.String("module", "", "Describe the module in `DIR` alone, which needs no init; needs -json")
+	html := set.Bool("html", false, "Write a saved plan as one web page, which needs no other file")
 	a.flags.addJSON(set)
 	a.flags.addShowSensitive(set)
 	a.flags.addVariables(set)
@@ -40,6 +42,8 @@ func (a *app) showCommand() *cobra.Command {
 		switch {
 		case len(files)+len(given) > 1:
 			a.ok(diag.Error(nil, "Conflicting options", "Give only one of -state, -plan, -config, -module and a file."))
+		case *html:
+			a.showPage(files)
 		case *whole:
 			a.showConfig()
 		case *module != "":
@@ -76,6 +80,23 @@ func (a *app) showFile(path string, mustBePlan bool) {
 		}
 	default:
 		a.printed(render.Plan(a.stdout, file.Plan, a.style))
+	}
+}
+
+func (a *app) showPage(files []string) {
+	switch {
+	case len(files) == 0:
+		a.ok(diag.Error(nil, "No plan to show", "-html shows a saved plan. Save one with plan -out=FILE, and name the file."))
+	case a.flags.json || a.flags.showSensitive:
+		a.ok(diag.Error(nil, "Conflicting options", "-html writes a page to pass on, which holds no sensitive value. Give it without -json and -show-sensitive."))
+	default:
+		data, err := os.ReadFile(files[0])
+		if !a.ok(diag.FromErr("Cannot read the file", err)) {
+			return
+		}
+		if file, diags := a.decodePlan(files[0], data); a.ok(diags) {
+			a.printed(page.Write(a.stdout, file.Plan))
+		}
 	}
 }
 
