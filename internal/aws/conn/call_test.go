@@ -47,6 +47,7 @@ func TestRetries(t *testing.T) {
 		{"drop denied", false, 2, "unsure"},
 		{"denied", false, 1, "failed"},
 		{"quota", false, 1, "failed"},
+		{"dependency ok", true, 2, "ok"},
 		{"dial ok", true, 2, "ok"},
 		{"dial", false, dialAttempts, "failed"},
 		{strings.Repeat("throttled ", 12) + "ok", true, 13, "ok"},
@@ -71,6 +72,8 @@ func TestRetries(t *testing.T) {
 					return reply(400, `{"__type":"AccessDeniedException"}`)
 				case "quota":
 					return reply(400, `{"__type":"LimitExceededException"}`)
+				case "dependency": // of classic load balancers
+					return reply(400, `{"__type":"DependencyThrottle"}`)
 				case "throttled":
 					return reply(400, `{"__type":"ThrottlingException"}`)
 				}

@@ -45,7 +45,7 @@ func NoBlindRetry(ctx context.Context) context.Context {
 // throttled leaves out LimitExceededException, which the SDK counts too: in our services it is a quota.
 func throttled(err error) bool {
 	return status(err) == http.StatusTooManyRequests ||
-		Is(err, "Throttling", "ThrottlingException", "RequestLimitExceeded", "RequestThrottled", "TooManyRequestsException")
+		Is(err, "Throttling", "ThrottlingException", "RequestLimitExceeded", "RequestThrottled", "TooManyRequestsException", "DependencyThrottle")
 }
 
 // status is that of the reply behind err, or 0 if none came.

@@ -2,6 +2,7 @@ package ec2
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -15,11 +16,18 @@ import (
 // A call takes 200 values in all its filters.
 const batchSize = 190
 
-// is matches any of the values exactly.
+// longestFilterValue is in characters. A tag's value may have one more, and escapes count.
+const longestFilterValue = 255
+
+// is matches any of the values exactly. Of one that is too long it matches the start, so who passes free text compares again.
 func is(name string, values ...string) types.Filter {
 	f, plain := types.Filter{Name: &name}, strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`)
 	for _, v := range values {
-		f.Values = append(f.Values, plain.Replace(v))
+		pattern := plain.Replace(v)
+		if utf8.RuneCountInString(pattern) > longestFilterValue {
+			pattern = plain.Replace(string([]rune(v)[:longestFilterValue/2])) + "*"
+		}
+		f.Values = append(f.Values, pattern)
 	}
 	return f
 }

@@ -12,6 +12,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/gocty"
 
 	"plumb/internal/addr"
 	"plumb/internal/aws/conn"
@@ -31,6 +32,8 @@ type account struct {
 	schemas  provider.Schemas
 	// extra is added to the form of each of the provider's requests.
 	extra string
+	// refusal is an error code that answers the next request, which then has no effect.
+	refusal string
 }
 
 func inAccount(t *testing.T, test func(a *account)) {
@@ -48,6 +51,11 @@ func inAccount(t *testing.T, test func(a *account)) {
 }
 
 func (a *account) RoundTrip(r *http.Request) (*http.Response, error) {
+	if a.refusal != "" {
+		body := "<Response><Errors><Error><Code>" + a.refusal + "</Code></Error></Errors></Response>"
+		a.refusal = ""
+		return &http.Response{StatusCode: http.StatusBadRequest, Body: io.NopCloser(strings.NewReader(body))}, nil
+	}
 	r = r.Clone(r.Context())
 	r.Body = io.NopCloser(io.MultiReader(r.Body, strings.NewReader(a.extra)))
 	return a.Sandbox.RoundTrip(r)
@@ -60,7 +68,7 @@ func failure(diags provider.Diagnostics) error {
 	return nil
 }
 
-// args are arguments: strings, which convert to numbers and bools, lists of them, and lists of blocks.
+// args are arguments: strings, which convert to numbers and bools, lists and maps of them, and lists of blocks.
 type args map[string]any
 
 func amended(object cty.Value, given args) cty.Value {
@@ -71,6 +79,9 @@ func amended(object cty.Value, given args) cty.Value {
 		switch arg := arg.(type) {
 		case string:
 			values[name] = sandboxtest.Must(convert.Convert(cty.StringVal(arg), ty))
+			continue
+		case map[string]string:
+			values[name] = sandboxtest.Must(gocty.ToCtyValue(arg, ty))
 			continue
 		case []string:
 			for _, s := range arg {

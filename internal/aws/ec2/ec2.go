@@ -35,18 +35,18 @@ func unsent(reasons map[string]string) map[string]string {
 }
 
 func tagging() *res.Tagging {
+	busy := res.Codes("ConcurrentTagAccess")
 	return &res.Tagging{
 		Add: func(o *res.Object, tags map[string]string) error {
-			_, err := conn.EC2(o.Region).CreateTags(o.Ctx, &ec2.CreateTagsInput{Resources: []string{o.ID()}, Tags: res.Pairs[types.Tag](tags)})
-			return err
+			in := ec2.CreateTagsInput{Resources: []string{o.ID()}, Tags: res.Pairs[types.Tag](tags)}
+			return o.Retry(res.Propagation, busy, func() error { return res.Err(conn.EC2(o.Region).CreateTags(o.Ctx, &in)) })
 		},
 		Remove: func(o *res.Object, keys []string) error {
 			in := ec2.DeleteTagsInput{Resources: []string{o.ID()}}
 			for _, key := range keys {
 				in.Tags = append(in.Tags, types.Tag{Key: &key})
 			}
-			_, err := conn.EC2(o.Region).DeleteTags(o.Ctx, &in)
-			return err
+			return o.Retry(res.Propagation, busy, func() error { return res.Err(conn.EC2(o.Region).DeleteTags(o.Ctx, &in)) })
 		},
 	}
 }
@@ -60,19 +60,17 @@ func tagsOnCreate(o *res.Object, kind types.ResourceType) []types.TagSpecificati
 }
 
 // afterCreate makes a call on an object, and waits for EC2 to know of it if it is new.
-func afterCreate(o *res.Object, notFound string, call func() error) error {
+func afterCreate(o *res.Object, call func() error, notFound ...string) error {
 	if !o.New() {
 		return call()
 	}
-	return o.Retry(res.Propagation, res.Codes(notFound), call)
+	return o.Retry(res.Propagation, res.Codes(notFound...), call)
 }
 
 // remove repeats a delete while something still uses the object, as a stopping task's interface does.
-func remove(o *res.Object, notFound string, call func() error) error {
-	return res.GoneIf(o.Retry(0, res.Codes("DependencyViolation", "InvalidGroup.InUse"), call), notFound)
+func remove(o *res.Object, call func() error, notFound ...string) error {
+	return res.GoneIf(o.Retry(0, res.Codes("DependencyViolation", "InvalidGroup.InUse"), call), notFound...)
 }
-
-func errorOf[Out any](_ Out, err error) error { return err }
 
 func flag(on bool) *types.AttributeBooleanValue { return &types.AttributeBooleanValue{Value: &on} }
 

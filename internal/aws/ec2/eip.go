@@ -127,11 +127,11 @@ func associateAddress(o *res.Object) error {
 		return nil
 	}
 	var id string
-	err := afterCreate(o, noAddress, func() error {
+	err := afterCreate(o, func() error {
 		out, err := conn.EC2(o.Region).AssociateAddress(o.Ctx, &in)
 		id = aws.ToString(cmp.Or(out, &ec2.AssociateAddressOutput{}).AssociationId)
 		return err
-	})
+	}, noAddress)
 	if err != nil {
 		return err
 	}
@@ -186,5 +186,5 @@ func deleteAddress(o *res.Object) error {
 	}
 	return res.GoneIf(o.Retry(0, res.Codes("InvalidIPAddress.InUse"), func() error {
 		return res.Err(conn.EC2(o.Region).ReleaseAddress(o.Ctx, &ec2.ReleaseAddressInput{AllocationId: new(o.ID()), NetworkBorderGroup: o.Ptr("network_border_group")}))
-	}), noAddress)
+	}), noAddress, "InvalidAddressID.NotFound")
 }

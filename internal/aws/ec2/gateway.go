@@ -49,9 +49,9 @@ func internetGateway() *res.Type {
 			if err := detachGateway(o); err != nil {
 				return res.GoneIf(err, noGateway)
 			}
-			return remove(o, noGateway, func() error {
+			return remove(o, func() error {
 				return res.Err(conn.EC2(o.Region).DeleteInternetGateway(o.Ctx, &ec2.DeleteInternetGatewayInput{InternetGatewayId: new(o.ID())}))
-			})
+			}, noGateway)
 		},
 		Permissions: []string{
 			"ec2:CreateInternetGateway", "ec2:DescribeInternetGateways", "ec2:AttachInternetGateway", "ec2:DetachInternetGateway",
@@ -109,9 +109,9 @@ func attachGateway(o *res.Object) error {
 	if !o.Has("vpc_id") {
 		return nil
 	}
-	err := afterCreate(o, noGateway, func() error {
+	err := afterCreate(o, func() error {
 		return res.Err(conn.EC2(o.Region).AttachInternetGateway(o.Ctx, &ec2.AttachInternetGatewayInput{InternetGatewayId: new(o.ID()), VpcId: o.Ptr("vpc_id")}))
-	})
+	}, noGateway)
 	if err != nil && !conn.Is(err, "Resource.AlreadyAssociated") { // as after a lost reply
 		return err
 	}

@@ -35,7 +35,7 @@ func securityGroup() *res.Type {
 		Fields: res.Fields{
 			"arn":         res.String().Output().As("SecurityGroupArn"),
 			"owner_id":    res.String().Output(),
-			"name":        res.String().OrComputed().Replaces().Conflicts("name_prefix").Length(0, 255).Check(notAnID).As("GroupName"),
+			"name":        res.String().OrComputed().Replaces().Conflicts("name_prefix").Length(0, 255).Check(notAnID).Means(storedName).As("GroupName"),
 			"name_prefix": res.String().OrComputed().Replaces().Manual().Length(0, 229).Check(notAnID),
 			// Another default would replace every group that the plugin made.
 			"description":            res.String().Default("Managed by Terraform").Length(0, 255).Replaces(),
@@ -58,9 +58,12 @@ func securityGroup() *res.Type {
 			"ec2:CreateSecurityGroup", "ec2:DescribeSecurityGroups", "ec2:DeleteSecurityGroup", "ec2:CreateTags", "ec2:DeleteTags",
 			"ec2:AuthorizeSecurityGroupIngress", "ec2:AuthorizeSecurityGroupEgress", "ec2:RevokeSecurityGroupIngress", "ec2:RevokeSecurityGroupEgress",
 		},
-		Unsent: revokedByKey(unsent(map[string]string{"CreateSecurityGroup.MaxRules": "hashicorp/aws has no argument for it."})),
+		Unsent: revokedByKey(unsent(map[string]string{"CreateSecurityGroup.MaxRules": noArgument})),
 	}
 }
+
+// storedName is a group's name as EC2 keeps it.
+func storedName(name string) string { return strings.TrimRight(name, " ") }
 
 // GroupNamed returns the id of a VPC's security group, or ErrGone.
 func GroupNamed(o *res.Object, vpc, name string) (string, error) {
@@ -70,13 +73,14 @@ func GroupNamed(o *res.Object, vpc, name string) (string, error) {
 
 // findGroup returns the id of the group with the planned name.
 func findGroup(o *res.Object) (string, error) {
+	name := storedName(o.Str("name"))
 	if o.Has("vpc_id") {
-		return GroupNamed(o, o.Str("vpc_id"), o.Str("name"))
+		return GroupNamed(o, o.Str("vpc_id"), name)
 	}
 	// Names given this way are those of the default VPC.
-	out, err := conn.EC2(o.Region).DescribeSecurityGroups(o.Ctx, &ec2.DescribeSecurityGroupsInput{GroupNames: []string{o.Str("name")}})
+	out, err := conn.EC2(o.Region).DescribeSecurityGroups(o.Ctx, &ec2.DescribeSecurityGroupsInput{GroupNames: []string{name}})
 	if err != nil {
-		return "", res.GoneIf(err, noGroup)
+		return "", res.GoneIf(err, noGroup, "VPCIdNotSpecified") // the region may have no default VPC
 	}
 	g, err := only(out.SecurityGroups, nil)
 	return aws.ToString(g.GroupId), err
@@ -110,13 +114,13 @@ func readGroup(o *res.Object) error {
 }
 
 func deleteGroup(o *res.Object) error {
-	return remove(o, noGroup, func() error {
+	return remove(o, func() error {
 		_, err := conn.EC2(o.Region).DeleteSecurityGroup(o.Ctx, &ec2.DeleteSecurityGroupInput{GroupId: new(o.ID())})
 		if conn.Is(err, "DependencyViolation", "InvalidGroup.InUse") && o.Bool("revoke_rules_on_delete") {
 			return cmp.Or(revokeReferences(o), err)
 		}
 		return err
-	})
+	}, noGroup)
 }
 
 // revokeReferences revokes the group's rules, and those of other groups that name it.

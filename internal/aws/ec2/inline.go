@@ -72,7 +72,7 @@ func converge(o *res.Object, d direction, live []rule) error {
 	if err := d.revoke(o, o.ID(), unwanted); err != nil || len(missing) == 0 {
 		return err
 	}
-	return errorOf(d.authorize(o.Ctx, o, o.ID(), missing, nil))
+	return res.Err(d.authorize(o.Ctx, o, o.ID(), missing, nil))
 }
 
 // takeInline shows rules as blocks. EC2 forgets how they were grouped, so a known block stays while all of

@@ -69,7 +69,7 @@ func natGateway() *res.Type {
 		Validate: checkNAT, Plan: planNAT, Create: createNAT, Read: readNAT, Update: updateNAT,
 		Delete: func(o *res.Object) error {
 			if _, err := conn.EC2(o.Region).DeleteNatGateway(o.Ctx, &ec2.DeleteNatGatewayInput{NatGatewayId: new(o.ID())}); err != nil {
-				return res.GoneIf(err, "NatGatewayNotFound")
+				return res.GoneIf(err, "NatGatewayNotFound", "InvalidNatGatewayID.NotFound")
 			}
 			return o.WaitGone(func() error { return res.Err(findNAT(o)) })
 		},

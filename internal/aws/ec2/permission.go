@@ -219,9 +219,9 @@ func (d direction) authorize(ctx context.Context, o *res.Object, group string, a
 
 func (d direction) sendRevoke(o *res.Object, group string, permissions []types.IpPermission, ids []string) error {
 	if d == egress {
-		return errorOf(conn.EC2(o.Region).RevokeSecurityGroupEgress(o.Ctx, &ec2.RevokeSecurityGroupEgressInput{GroupId: &group, IpPermissions: permissions, SecurityGroupRuleIds: ids}))
+		return res.Err(conn.EC2(o.Region).RevokeSecurityGroupEgress(o.Ctx, &ec2.RevokeSecurityGroupEgressInput{GroupId: &group, IpPermissions: permissions, SecurityGroupRuleIds: ids}))
 	}
-	return errorOf(conn.EC2(o.Region).RevokeSecurityGroupIngress(o.Ctx, &ec2.RevokeSecurityGroupIngressInput{GroupId: &group, IpPermissions: permissions, SecurityGroupRuleIds: ids}))
+	return res.Err(conn.EC2(o.Region).RevokeSecurityGroupIngress(o.Ctx, &ec2.RevokeSecurityGroupIngressInput{GroupId: &group, IpPermissions: permissions, SecurityGroupRuleIds: ids}))
 }
 
 // revoke removes those of the rules that exist.

@@ -202,7 +202,7 @@ func deleteRouteTable(o *res.Object) error {
 			return err
 		}
 	}
-	return remove(o, noRouteTable, func() error {
+	return remove(o, func() error {
 		return res.Err(conn.EC2(o.Region).DeleteRouteTable(o.Ctx, &ec2.DeleteRouteTableInput{RouteTableId: new(o.ID())}))
-	})
+	}, noRouteTable)
 }

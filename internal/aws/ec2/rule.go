@@ -49,10 +49,7 @@ func securityGroupRule() *res.Type {
 			return nil
 		},
 		Create: createRule, Read: readRule, Update: describeRule, Import: importRule,
-		Delete: func(o *res.Object) error {
-			group, d, own := ownRules(o)
-			return res.GoneIf(d.revoke(o, group, own), noGroup)
-		},
+		Delete: deleteRule,
 		Permissions: []string{
 			"ec2:DescribeSecurityGroups", "ec2:DescribeSecurityGroupRules",
 			"ec2:AuthorizeSecurityGroupIngress", "ec2:AuthorizeSecurityGroupEgress", "ec2:RevokeSecurityGroupIngress", "ec2:RevokeSecurityGroupEgress",
@@ -101,7 +98,7 @@ func createRule(o *res.Object) error {
 		return ruleID(o), err
 	}, func(ctx context.Context) (string, error) {
 		attempted = true
-		return ruleID(o), errorOf(d.authorize(ctx, o, group, own, nil))
+		return ruleID(o), res.Err(d.authorize(ctx, o, group, own, nil))
 	})
 }
 
@@ -173,13 +170,26 @@ func findRule(o *res.Object, group string, d direction, key ruleKey) (string, er
 	return "", cmp.Or(err, res.ErrGone)
 }
 
+func deleteRule(o *res.Object) error {
+	group, d, own := ownRules(o)
+	if err := d.revoke(o, group, own); !conn.Is(err, noGroup) {
+		return err
+	}
+	// The group that EC2 misses may be only a peer, and then the other rules still stand.
+	standing, err := standingRules(o)
+	if err != nil {
+		return err
+	}
+	return d.revoke(o, group, standing)
+}
+
 func describeRule(o *res.Object) error {
 	group, d, own := ownRules(o)
 	permissions := each(own, rule.permission)
 	if d == egress {
-		return errorOf(conn.EC2(o.Region).UpdateSecurityGroupRuleDescriptionsEgress(o.Ctx, &ec2.UpdateSecurityGroupRuleDescriptionsEgressInput{GroupId: &group, IpPermissions: permissions}))
+		return res.Err(conn.EC2(o.Region).UpdateSecurityGroupRuleDescriptionsEgress(o.Ctx, &ec2.UpdateSecurityGroupRuleDescriptionsEgressInput{GroupId: &group, IpPermissions: permissions}))
 	}
-	return errorOf(conn.EC2(o.Region).UpdateSecurityGroupRuleDescriptionsIngress(o.Ctx, &ec2.UpdateSecurityGroupRuleDescriptionsIngressInput{GroupId: &group, IpPermissions: permissions}))
+	return res.Err(conn.EC2(o.Region).UpdateSecurityGroupRuleDescriptionsIngress(o.Ctx, &ec2.UpdateSecurityGroupRuleDescriptionsIngressInput{GroupId: &group, IpPermissions: permissions}))
 }
 
 // importRule reads GROUP_TYPE_PROTOCOL_FROM_TO_PEER, with any further peers after it.

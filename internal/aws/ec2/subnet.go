@@ -14,7 +14,8 @@ import (
 	"plumb/internal/aws/res"
 )
 
-const noSubnet = "InvalidSubnetID.NotFound"
+// EC2 lists both spellings.
+const noSubnet, noSubnetToo = "InvalidSubnetID.NotFound", "InvalidSubnetId.NotFound"
 
 func subnetFields() res.Fields {
 	const dns = "PrivateDnsNameOptionsOnLaunch."
@@ -81,9 +82,9 @@ func subnet() *res.Type {
 			return err
 		},
 		Delete: func(o *res.Object) error {
-			return remove(o, noSubnet, func() error {
-				return errorOf(conn.EC2(o.Region).DeleteSubnet(o.Ctx, &ec2.DeleteSubnetInput{SubnetId: new(o.ID())}))
-			})
+			return remove(o, func() error {
+				return res.Err(conn.EC2(o.Region).DeleteSubnet(o.Ctx, &ec2.DeleteSubnetInput{SubnetId: new(o.ID())}))
+			}, noSubnet, noSubnetToo)
 		},
 		Unique: &res.Unique{Attribute: "cidr_block", With: []string{"vpc_id"}, Find: func(o *res.Object) (string, string, error) {
 			found, err := listSubnets(o, is("vpc-id", o.Str("vpc_id")), is("cidr-block", o.Str("cidr_block")))
@@ -208,7 +209,7 @@ func modifySubnet(o *res.Object, on bool) error {
 		if step.in.SubnetId = new(o.ID()); !step.due {
 			continue
 		}
-		if err := afterCreate(o, noSubnet, func() error { return errorOf(conn.EC2(o.Region).ModifySubnetAttribute(o.Ctx, &step.in)) }); err != nil {
+		if err := afterCreate(o, func() error { return res.Err(conn.EC2(o.Region).ModifySubnetAttribute(o.Ctx, &step.in)) }, noSubnet, noSubnetToo); err != nil {
 			return err
 		}
 	}

@@ -61,10 +61,9 @@ func launchTemplate() *res.Type {
 }
 
 func templateUnsent() map[string]string {
-	const byID, lacking = "The template is named by its id.", "hashicorp/aws has no argument for it."
 	reasons := unsent(map[string]string{
 		"*.Operator": "Only AWS's services may send it.", "*.LaunchTemplateData.Operator": "Only AWS's services may send it.",
-		"*.LaunchTemplateName":                      byID,
+		"*.LaunchTemplateName":                      "The template is named by its id.",
 		"CreateLaunchTemplateVersion.SourceVersion": "Each version is sent in full.",
 		"CreateLaunchTemplateVersion.ResolveAlias":  "Only changes the reply.",
 	})
@@ -77,7 +76,7 @@ func templateUnsent() map[string]string {
 		"NetworkInterfaces.EnaQueueCount", "Placement.AvailabilityZoneId", "SecondaryInterfaces.EnaQueueCount",
 		"SecondaryInterfaces.Ipv6AddressCount", "SecondaryInterfaces.Ipv6Addresses", "SecondaryInterfaces.VlanMode",
 	} {
-		reasons["*.LaunchTemplateData."+member] = lacking
+		reasons["*.LaunchTemplateData."+member] = noArgument
 	}
 	return reasons
 }

@@ -73,9 +73,9 @@ func vpc() *res.Type {
 		},
 		Plan: planVPC, Create: createVPC, Read: readVPC, Update: updateVPC,
 		Delete: func(o *res.Object) error {
-			return remove(o, noVPC, func() error {
-				return errorOf(conn.EC2(o.Region).DeleteVpc(o.Ctx, &ec2.DeleteVpcInput{VpcId: new(o.ID())}))
-			})
+			return remove(o, func() error {
+				return res.Err(conn.EC2(o.Region).DeleteVpc(o.Ctx, &ec2.DeleteVpcInput{VpcId: new(o.ID())}))
+			}, noVPC)
 		},
 		Permissions: []string{
 			"ec2:CreateVpc", "ec2:DescribeVpcs", "ec2:DescribeVpcAttribute", "ec2:ModifyVpcAttribute", "ec2:ModifyVpcTenancy", "ec2:DeleteVpc",
@@ -194,7 +194,7 @@ func setVPCFlags(o *res.Object, differs func(name string) bool) error {
 		default:
 			in.EnableNetworkAddressUsageMetrics = value
 		}
-		if err := afterCreate(o, noVPC, func() error { return errorOf(conn.EC2(o.Region).ModifyVpcAttribute(o.Ctx, &in)) }); err != nil {
+		if err := afterCreate(o, func() error { return res.Err(conn.EC2(o.Region).ModifyVpcAttribute(o.Ctx, &in)) }, noVPC); err != nil {
 			return err
 		}
 	}
@@ -207,7 +207,8 @@ func updateVPC(o *res.Object) error {
 	}
 	if o.Changed("instance_tenancy") {
 		in := ec2.ModifyVpcTenancyInput{VpcId: new(o.ID()), InstanceTenancy: types.VpcTenancyDefault}
-		if _, err := conn.EC2(o.Region).ModifyVpcTenancy(o.Ctx, &in); err != nil {
+		// EC2 refuses the call once the tenancy is the default, as it is after a lost reply.
+		if err := unless(res.Err(conn.EC2(o.Region).ModifyVpcTenancy(o.Ctx, &in)), "InvalidTenancy"); err != nil {
 			return err
 		}
 	}

@@ -154,7 +154,7 @@ func updateVPCRule(o *res.Object) error {
 	p := r.permission()
 	request := types.SecurityGroupRuleRequest{IpProtocol: p.IpProtocol, FromPort: p.FromPort, ToPort: p.ToPort, Description: orNil(r.description)}
 	*[]**string{&request.CidrIpv4, &request.CidrIpv6, &request.PrefixListId, &request.ReferencedGroupId}[r.kind] = &r.peer
-	return errorOf(conn.EC2(o.Region).ModifySecurityGroupRules(o.Ctx, &ec2.ModifySecurityGroupRulesInput{
+	return res.Err(conn.EC2(o.Region).ModifySecurityGroupRules(o.Ctx, &ec2.ModifySecurityGroupRulesInput{
 		GroupId:            o.Ptr("security_group_id"),
 		SecurityGroupRules: []types.SecurityGroupRuleUpdate{{SecurityGroupRuleId: new(o.ID()), SecurityGroupRule: &request}},
 	}))

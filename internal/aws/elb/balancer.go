@@ -3,6 +3,7 @@ package elb
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,7 +21,7 @@ func balancer() *res.Type {
 		Name: "aws_lb", Summary: "An Application, Network or Gateway Load Balancer.", ImportID: examplePrefix + "loadbalancer/app/web/50dc6c495c0c9188",
 		Fields: balancerFields(), NamePrefix: "tf-lb-", Tags: tagging(), Identity: res.IdentifiedBy("arn"),
 		Timeouts: res.Timeouts{Create: 10 * time.Minute, Update: 10 * time.Minute, Delete: 10 * time.Minute},
-		Validate: validateBalancer, Plan: planBalancer, Import: importARN("loadbalancer"), Unique: unique(balancerNamed, "name"),
+		Validate: validateBalancer, Plan: planBalancer, Import: importARN("loadbalancer"), Unique: res.UniqueBy("name", balancerNamed),
 		Create: func(o *res.Object) error {
 			return steps(o, createBalancer, awaitBalancer, setBalancerAttributes, setSecurityGroups, reserveCapacity)
 		},
@@ -156,20 +157,21 @@ func awaitBalancer(o *res.Object) error {
 	})
 }
 
+const attributesPerCall = 20
+
 func setBalancerAttributes(o *res.Object) error {
 	changes := balancerAttributes().changes(map[string]string{}, o.Old, o.Values)
 	if o.Str("load_balancer_type") == application {
 		delete(changes, crossZone) // always on
 	}
-	if len(changes) == 0 {
-		return nil
+	// The keys of a log must go together, and in sorted order all of them fall in the first call.
+	for some := range slices.Chunk(res.Pairs[types.LoadBalancerAttribute](changes), attributesPerCall) {
+		in := elb.ModifyLoadBalancerAttributesInput{LoadBalancerArn: o.Ptr("id"), Attributes: some}
+		if err := afterCreate(o, noBalancer, func() error { return res.Err(conn.ELB(o.Region).ModifyLoadBalancerAttributes(o.Ctx, &in)) }); err != nil {
+			return err
+		}
 	}
-	return afterCreate(o, noBalancer, func() error {
-		_, err := conn.ELB(o.Region).ModifyLoadBalancerAttributes(o.Ctx, &elb.ModifyLoadBalancerAttributesInput{
-			LoadBalancerArn: o.Ptr("id"), Attributes: res.Pairs[types.LoadBalancerAttribute](changes),
-		})
-		return err
-	})
+	return nil
 }
 
 func setSecurityGroups(o *res.Object) error {

@@ -25,9 +25,10 @@ import (
 // fleet is n target groups, each with a rule of one listener.
 type fleet struct {
 	*testing.T
-	sandbox       *sandbox.Sandbox
-	client        *sdk.Client
-	groups, rules []string
+	sandbox            *sandbox.Sandbox
+	client             *sdk.Client
+	groups, rules      []string
+	balancer, listener string
 }
 
 func newFleet(t *testing.T, n int) *fleet {
@@ -44,6 +45,7 @@ func newFleet(t *testing.T, n int) *fleet {
 	listener := sandboxtest.Must(f.client.CreateListener(ctx, &sdk.CreateListenerInput{
 		LoadBalancerArn: lb.LoadBalancerArn, Port: aws.Int32(80), Protocol: "HTTP", DefaultActions: respond,
 	})).Listeners[0]
+	f.balancer, f.listener = *lb.LoadBalancerArn, *listener.ListenerArn
 	for i := range int32(n) {
 		group := sandboxtest.Must(f.client.CreateTargetGroup(ctx, &sdk.CreateTargetGroupInput{Name: new(fmt.Sprint("g", i)), TargetType: "lambda"}))
 		rule := sandboxtest.Must(f.client.CreateRule(ctx, &sdk.CreateRuleInput{
@@ -55,19 +57,24 @@ func newFleet(t *testing.T, n int) *fleet {
 	return f
 }
 
-// refresh reads objects all at once, and returns those that are gone.
-func (f *fleet) refresh(typeName string, arns []string) (gone []string) {
+func (f *fleet) start() provider.Provider {
 	all := elb.Types()
 	for _, t := range all {
 		t.Complete()
 	}
 	p := sandboxtest.Must(res.Source(func() []*res.Type { return all }, conn.Options{Sandbox: f.sandbox}).Start(f.Context()))
-	defer p.Close()
+	f.Cleanup(func() { p.Close() })
 	settings := conn.Schema().Empty().AsValueMap()
 	settings["region"] = cty.StringVal("us-east-1")
 	if diags := p.Configure(f.Context(), cty.ObjectVal(settings)); diags.HasErrors() {
 		f.Fatal(diags)
 	}
+	return p
+}
+
+// refresh reads objects all at once, and returns those that are gone.
+func (f *fleet) refresh(typeName string, arns []string) (gone []string) {
+	p := f.start()
 	var reads sync.WaitGroup
 	found := make([]bool, len(arns))
 	for i, arn := range arns {

@@ -21,7 +21,7 @@ func certificate() *res.Type {
 			"listener_arn":    arnField().Required().Replaces(),
 			"certificate_arn": arnField().Required().Replaces(),
 		},
-		Unique: unique(findCertificate, "certificate_arn", "listener_arn"),
+		Unique: res.UniqueBy("certificate_arn", findCertificate, "listener_arn"),
 		Import: func(o *res.Object, id string) error {
 			listener, certificate, _ := strings.Cut(id, "_") // a listener's ARN has no underscore
 			o.Set("listener_arn", listener)

@@ -85,7 +85,7 @@ func balancerData() *res.Type {
 		found, err := listBalancers(o, elb.DescribeLoadBalancersInput{})
 		return arnsOf(found, balancerARN), err
 	}, readBalancer, readBalancerAttributes, func(o *res.Object) error {
-		for _, name := range []string{"access_logs", "connection_logs", "health_check_logs"} {
+		for _, name := range logBlocks {
 			if !o.Has(name) { // the plugin has an empty block even for logs of another type of load balancer
 				o.Set(name, o.Block(name))
 			}

@@ -99,22 +99,12 @@ func importARN(kind string) func(*res.Object, string) error {
 	}
 }
 
-// unique makes a Unique of a look-up that gives an ARN, which is also the import id.
-func unique(find func(*res.Object) (string, error), attribute string, with ...string) *res.Unique {
-	return &res.Unique{Attribute: attribute, With: with, Find: func(o *res.Object) (string, string, error) {
-		arn, err := find(o)
-		return arn, arn, err
-	}}
-}
-
 func arnField() *res.Field { return res.String().Check(res.ARN) }
 
 func nameFields(member string) res.Fields {
 	return res.Fields{
-		"name": res.String().OrComputed().Replaces().Conflicts("name_prefix").As("Name", member).
-			Matches(`[A-Za-z0-9]([A-Za-z0-9-]{0,30}[A-Za-z0-9])?`, "up to 32 letters, digits and hyphens, with no hyphen at either end"),
-		"name_prefix": res.String().OrComputed().Replaces().Manual().
-			Matches(`[A-Za-z0-9][A-Za-z0-9-]{0,5}`, "up to 6 letters, digits and hyphens, with no hyphen at the start"),
+		"name":        res.Name(`[A-Za-z0-9]([A-Za-z0-9-]{0,30}[A-Za-z0-9])?`, "up to 32 letters, digits and hyphens, with no hyphen at either end").As("Name", member),
+		"name_prefix": res.NamePrefix(`[A-Za-z0-9][A-Za-z0-9-]{0,5}`, "up to 6 letters, digits and hyphens, with no hyphen at the start"),
 	}
 }
 

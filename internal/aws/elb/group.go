@@ -19,7 +19,7 @@ func group() *res.Type {
 	return &res.Type{
 		Name: "aws_lb_target_group", Summary: "A group of targets to which a load balancer forwards.", ImportID: examplePrefix + "targetgroup/web/73e2d6bc24d8a067",
 		Fields: groupFields(), NamePrefix: "tf-", Tags: tagging(), Identity: res.IdentifiedBy("arn"),
-		Validate: validateGroup, Plan: planGroup, Import: importARN("targetgroup"), Unique: unique(groupNamed, "name"),
+		Validate: validateGroup, Plan: planGroup, Import: importARN("targetgroup"), Unique: res.UniqueBy("name", groupNamed),
 		Create: func(o *res.Object) error { return steps(o, createGroup, setGroupAttributes) },
 		// The batched calls come first: behind one call for each group, their batches would break up.
 		Read:   func(o *res.Object) error { return steps(o, readGroup, readTags, readGroupAttributes) },

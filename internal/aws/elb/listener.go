@@ -25,7 +25,7 @@ func listener() *res.Type {
 		Name: "aws_lb_listener", Summary: "A port on which a load balancer listens.", ImportID: examplePrefix + "listener/app/web/50dc6c495c0c9188/f2f7dc8efc522ab2",
 		Fields: listenerFields(), Tags: tagging(), Identity: res.IdentifiedBy("arn"), Timeouts: res.Timeouts{Create: 5 * time.Minute, Update: 5 * time.Minute},
 		Validate: func(config res.Values) error { return validateActions(config, defaultAction) },
-		Plan:     planListener, Import: importARN("listener"), Unique: unique(listenerOnPort, "port", "load_balancer_arn"),
+		Plan:     planListener, Import: importARN("listener"), Unique: res.UniqueBy("port", listenerOnPort, "load_balancer_arn"),
 		Create: func(o *res.Object) error { return steps(o, createListener, setListenerAttributes) },
 		Read:   func(o *res.Object) error { return steps(o, readListener, readTags, readListenerAttributes) },
 		Update: func(o *res.Object) error { return steps(o, modifyListener, setListenerAttributes) },
@@ -254,6 +254,9 @@ func modifyListener(o *res.Object) error {
 	in := elb.ModifyListenerInput{
 		ListenerArn: o.Ptr("id"), Port: all.Port, Protocol: all.Protocol, Certificates: all.Certificates, SslPolicy: all.SslPolicy,
 		AlpnPolicy: all.AlpnPolicy, DefaultActions: all.DefaultActions, MutualAuthentication: all.MutualAuthentication,
+	}
+	if len(in.Certificates) > 0 && !o.Old.Has("ssl_policy") {
+		in.SslPolicy = cmp.Or(in.SslPolicy, new("ELBSecurityPolicy-2016-08")) // a create's default, which a change of protocol lacks
 	}
 	if in.Protocol == types.ProtocolEnumTls {
 		o.FillChanged(&in, "alpn_policy")

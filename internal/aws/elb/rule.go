@@ -33,7 +33,7 @@ func rule() *res.Type {
 			planActions(p, "action")
 			return nil
 		},
-		Unique: unique(func(o *res.Object) (string, error) { return ruleAt(o, o.Int("priority")) }, "priority", "listener_arn"),
+		Unique: res.UniqueBy("priority", func(o *res.Object) (string, error) { return ruleAt(o, o.Int("priority")) }, "listener_arn"),
 		Create: createRule,
 		Read:   func(o *res.Object) error { return steps(o, readRule, readTags) },
 		Update: func(o *res.Object) error { return steps(o, setPriority, modifyRule) },
