@@ -182,3 +182,74 @@ func TestBalancingBatches(t *testing.T) {
 	used := sandboxtest.Must(b.elb.DescribeTargetGroups(ctx, &elb.DescribeTargetGroupsInput{LoadBalancerArn: b.lb})).TargetGroups
 	want(fmt.Sprint(len(used), used[0].LoadBalancerArns), fmt.Sprint(1, []string{*b.lb}))
 }
+
+func TestHealthCheckTimeoutFollowsTheProtocols(t *testing.T) {
+	b := newBalanced(t)
+	for _, c := range []struct {
+		group, check types.ProtocolEnum
+		want         int32
+	}{{"HTTP", "", 5}, {"HTTPS", "HTTPS", 5}, {"TCP", "", 10}, {"TCP", "HTTP", 6}, {"TLS", "HTTPS", 10}, {"GENEVE", "HTTP", 5}} {
+		in := &elb.CreateTargetGroupInput{Name: new(string(c.group + c.check)), Protocol: c.group, HealthCheckProtocol: c.check, Port: new(int32(6081)), VpcId: b.vpc}
+		if got := *sandboxtest.Must(b.elb.CreateTargetGroup(t.Context(), in)).TargetGroups[0].HealthCheckTimeoutSeconds; got != c.want {
+			t.Errorf("%+v: the timeout is %d", c, got)
+		}
+	}
+}
+
+func TestConditionLimits(t *testing.T) {
+	b, priority := newBalanced(t), int32(0)
+	bare := func(field, value string) types.RuleCondition {
+		return types.RuleCondition{Field: &field, Values: []string{value}}
+	}
+	header := func(name string) types.RuleCondition {
+		return types.RuleCondition{Field: new("http-header"), HttpHeaderConfig: &types.HttpHeaderConditionConfig{HttpHeaderName: &name, Values: []string{"x"}}}
+	}
+	method := func(name string) types.RuleCondition {
+		return types.RuleCondition{Field: new("http-request-method"), HttpRequestMethodConfig: &types.HttpRequestMethodConditionConfig{Values: []string{name}}}
+	}
+	create := func(c types.RuleCondition) string {
+		priority++
+		return sandboxtest.Code(b.elb.CreateRule(t.Context(), &elb.CreateRuleInput{
+			ListenerArn: b.listener, Priority: &priority, Actions: []types.Action{forwardTo(b.target)}, Conditions: []types.RuleCondition{c},
+		}))
+	}
+	for i, c := range []struct{ good, bad types.RuleCondition }{
+		{bare("host-header", "*.example.com"), bare("host-header", "localhost")},
+		{bare("host-header", "example.*"), bare("host-header", "10.0.0.1")},
+		{bare("path-pattern", "/*/*/*/???"), bare("path-pattern", "/*/*/*/????")},
+		{header("X-Host"), header("Host")},
+		{method("CUSTOM-GET"), method("GeT")},
+	} {
+		if good, bad := create(c.good), create(c.bad); good != "" || bad != "ValidationError" {
+			t.Errorf("pair %d gives %q and %q", i, good, bad)
+		}
+	}
+}
+
+func TestListenerLimits(t *testing.T) {
+	b, want := newBalanced(t), sandboxtest.Want(t)
+	secure := func(policy *string, claim string) string {
+		last := forwardTo(b.target)
+		last.Order = new(int32(2))
+		return sandboxtest.Code(b.elb.ModifyListener(t.Context(), &elb.ModifyListenerInput{
+			ListenerArn: b.listener, Protocol: "HTTPS", SslPolicy: policy,
+			Certificates: []types.Certificate{{CertificateArn: new("arn:aws:iam::123456789012:server-certificate/web")}},
+			DefaultActions: []types.Action{{Type: "jwt-validation", Order: new(int32(1)), JwtValidationConfig: &types.JwtValidationActionConfig{
+				Issuer: new("https://example.com"), JwksEndpoint: new("https://example.com/keys"),
+				AdditionalClaims: []types.JwtValidationActionAdditionalClaim{{Format: "single-string", Name: &claim, Values: []string{"x"}}},
+			}}, last},
+		}))
+	}
+	policy := new("ELBSecurityPolicy-2016-08")
+	want(secure(nil, "aud"), "ValidationError")
+	want(secure(policy, "exp"), "ValidationError")
+	want(secure(policy, "aud")+secure(nil, "aud"), "")
+}
+
+func TestTwentyAttributesChangeAtOnce(t *testing.T) {
+	b, ctx, want := newBalanced(t), t.Context(), sandboxtest.Want(t)
+	all := sandboxtest.Must(b.elb.DescribeLoadBalancerAttributes(ctx, &elb.DescribeLoadBalancerAttributesInput{LoadBalancerArn: b.lb})).Attributes
+	for n, code := range map[int]string{20: "", 21: "ValidationError"} {
+		want(sandboxtest.Code(b.elb.ModifyLoadBalancerAttributes(ctx, &elb.ModifyLoadBalancerAttributesInput{LoadBalancerArn: b.lb, Attributes: all[:n]})), code)
+	}
+}

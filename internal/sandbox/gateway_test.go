@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -45,6 +46,28 @@ func TestNATGatewayHoldsWhatItUses(t *testing.T) {
 	want(sandboxtest.Code(n.ec2.DeleteVpc(ctx, &ec2.DeleteVpcInput{VpcId: n.vpc})), "DependencyViolation")
 }
 
+func TestNATGatewayFailsLaterAndFreesItsAddresses(t *testing.T) {
+	n, want, ctx := newNetwork(t), sandboxtest.Want(t), t.Context()
+	want(aws.ToString(n.nat(new("eipalloc-01234567")).FailureCode), "InvalidAllocationID.NotFound")
+	sandboxtest.Must(n.ec2.CreateNatGateway(ctx, &ec2.CreateNatGatewayInput{SubnetId: &n.subnets[0], ConnectivityType: "private", SecondaryPrivateIpAddressCount: new(int32(11))}))
+	want(aws.ToString(sandboxtest.Must(n.ec2.DescribeNatGateways(ctx, nil)).NatGateways[1].FailureCode), "InsufficientFreeAddressesInSubnet")
+	want(fmt.Sprint(*sandboxtest.Must(n.ec2.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{SubnetIds: n.subnets[:1]})).Subnets[0].AvailableIpAddressCount), "11")
+}
+
+func TestRouteDestinations(t *testing.T) {
+	n, want, ctx := newNetwork(t), sandboxtest.Want(t), t.Context()
+	table := sandboxtest.Must(n.ec2.CreateRouteTable(ctx, &ec2.CreateRouteTableInput{VpcId: n.vpc})).RouteTable.RouteTableId
+	route := func(to string, in ec2.CreateRouteInput) string {
+		in.RouteTableId, in.DestinationCidrBlock = table, &to
+		return sandboxtest.Code(n.ec2.CreateRoute(ctx, &in))
+	}
+	peer, middlebox := ec2.CreateRouteInput{VpcPeeringConnectionId: new("pcx-01234567")}, ec2.CreateRouteInput{VpcEndpointId: new("vpce-01234567")}
+	want(route("169.254.170.0/24", peer), "InvalidParameterValue")
+	want(route("10.0.0.0/28", peer), "InvalidParameterValue")
+	want(route("10.0.0.0/24", middlebox), "InvalidParameterValue")
+	want(route("10.0.0.0/28", middlebox)+route("10.0.0.0/8", peer)+route("169.254.0.0/16", peer), "")
+}
+
 func TestSubnetMovesBetweenACLs(t *testing.T) {
 	n, want, ctx := newNetwork(t), sandboxtest.Want(t), t.Context()
 	holder := func() types.NetworkAcl {
@@ -78,4 +101,22 @@ func TestClassicBalancerHoldsItsSubnets(t *testing.T) {
 	want(n.deleteSubnet(0), "")
 	sandboxtest.Must(client.DeleteLoadBalancer(ctx, &classic.DeleteLoadBalancerInput{LoadBalancerName: name}))
 	want(n.deleteSubnet(1), "")
+}
+
+func TestClassicBalancerLimits(t *testing.T) {
+	n, want, ctx := newNetwork(t), sandboxtest.Want(t), t.Context()
+	client, names := classic.NewFromConfig(n.cfg), []string{"a", "b"}
+	for _, name := range names {
+		sandboxtest.Must(client.CreateLoadBalancer(ctx, &classic.CreateLoadBalancerInput{
+			LoadBalancerName: &name, Subnets: n.subnets, Listeners: []classictypes.Listener{{Protocol: new("tcp"), LoadBalancerPort: 80, InstancePort: new(int32(80))}},
+		}))
+	}
+	first := sandboxtest.Must(client.DescribeLoadBalancers(ctx, &classic.DescribeLoadBalancersInput{LoadBalancerNames: names, PageSize: new(int32(1))}))
+	want(fmt.Sprint(len(first.LoadBalancerDescriptions), first.NextMarker != nil), "1 true")
+	want(sandboxtest.Code(client.AddTags(ctx, &classic.AddTagsInput{LoadBalancerNames: names[:1], Tags: []classictypes.Tag{{Key: new("k")}, {Key: new("k")}}})), "DuplicateTagKeys")
+	for idle, code := range map[int32]string{4000: "", 4001: "ValidationError"} {
+		want(sandboxtest.Code(client.ModifyLoadBalancerAttributes(ctx, &classic.ModifyLoadBalancerAttributesInput{
+			LoadBalancerName: &names[0], LoadBalancerAttributes: &classictypes.LoadBalancerAttributes{ConnectionSettings: &classictypes.ConnectionSettings{IdleTimeout: &idle}},
+		})), code)
+	}
 }

@@ -2,6 +2,7 @@ package sandbox_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -208,4 +209,41 @@ func TestEC2FiltersTagsAndPages(t *testing.T) {
 	want(names(ec2.DescribeSecurityGroupsInput{GroupIds: []string{ids[0], absent}}), "InvalidGroup.NotFound")
 	want(names(ec2.DescribeSecurityGroupsInput{GroupIds: ids, MaxResults: new(int32(5))}), "InvalidParameterCombination")
 	want(fmt.Sprint(len(sandboxtest.Must(n.ec2.DescribeTags(ctx, &ec2.DescribeTagsInput{Filters: filterBy("resource-type", "security-group")})).Tags)), "2")
+}
+
+func TestEC2Refusals(t *testing.T) {
+	n, ctx, want := newNetwork(t), t.Context(), sandboxtest.Want(t)
+	vpcs := func(in ec2.DescribeVpcsInput) string { return sandboxtest.Code(n.ec2.DescribeVpcs(ctx, &in)) }
+	want(vpcs(ec2.DescribeVpcsInput{VpcIds: []string{"main"}}), "InvalidVpcID.Malformed")
+	want(vpcs(ec2.DescribeVpcsInput{NextToken: new("x")}), "InvalidPaginationToken")
+	for count, code := range map[int]string{50: "", 51: "FilterLimitExceeded"} {
+		want(vpcs(ec2.DescribeVpcsInput{Filters: slices.Repeat(filterBy("state", "available"), count)}), code)
+	}
+	for length, code := range map[int]string{255: "", 256: "InvalidParameterValue"} {
+		want(vpcs(ec2.DescribeVpcsInput{Filters: filterBy("tag:k", strings.Repeat("é", length))}), code)
+	}
+	want(sandboxtest.Code(n.ec2.DescribeImages(ctx, &ec2.DescribeImagesInput{Filters: filterBy("free-tier-eligible", "true")})), "NotImplementedInSandbox")
+	want(sandboxtest.Code(n.ec2.DeleteSubnet(ctx, &ec2.DeleteSubnetInput{SubnetId: new("a")})), "InvalidSubnetID.Malformed")
+	want(sandboxtest.Code(n.ec2.DeleteRouteTable(ctx, &ec2.DeleteRouteTableInput{RouteTableId: new("a")})), "InvalidRouteTableId.Malformed")
+	want(sandboxtest.Code(n.ec2.DeleteNetworkAcl(ctx, &ec2.DeleteNetworkAclInput{NetworkAclId: new("a")})), "InvalidNetworkAclId.Malformed")
+	want(sandboxtest.Code(n.ec2.DeleteNetworkInterface(ctx, &ec2.DeleteNetworkInterfaceInput{NetworkInterfaceId: new("a")})), "InvalidNetworkInterfaceId.Malformed")
+	want(sandboxtest.Code(n.ec2.ModifyVpcTenancy(ctx, &ec2.ModifyVpcTenancyInput{VpcId: n.vpc, InstanceTenancy: "default"})), "InvalidTenancy")
+	want(sandboxtest.Code(n.ec2.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: new("169.254.0.0/16")})), "InvalidVpc.Range")
+	want(sandboxtest.Code(n.group("web"))+sandboxtest.Code(n.group("web ")), "InvalidGroup.Duplicate")
+}
+
+func TestLaunchTemplateLimits(t *testing.T) {
+	n, want := newNetwork(t), sandboxtest.Want(t)
+	create := func(tagged types.ResourceType, throughput int32) string {
+		return sandboxtest.Code(n.ec2.CreateLaunchTemplate(t.Context(), &ec2.CreateLaunchTemplateInput{
+			LaunchTemplateName: new("web"),
+			LaunchTemplateData: &types.RequestLaunchTemplateData{
+				TagSpecifications:   []types.LaunchTemplateTagSpecificationRequest{{ResourceType: tagged, Tags: []types.Tag{{Key: new("k"), Value: new("v")}}}},
+				BlockDeviceMappings: []types.LaunchTemplateBlockDeviceMappingRequest{{Ebs: &types.LaunchTemplateEbsBlockDeviceRequest{Throughput: &throughput}}},
+			},
+		}))
+	}
+	want(create("vpc", 2000), "InvalidParameterValue")
+	want(create("volume", 2001), "InvalidParameterValue")
+	want(create("volume", 2000), "")
 }

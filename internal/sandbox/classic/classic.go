@@ -117,7 +117,7 @@ func createLoadBalancer(c *api.Call, in *elb.CreateLoadBalancerInput) (*elb.Crea
 	}
 	b := newBalancer(c, name, scheme)
 	subnets, err := defaultSubnets(c, in.AvailabilityZones)
-	if err = cmp.Or(err, b.listen(c, in.Listeners), api.AddTags(c, &b.Tags, in.Tags, "TooManyTags")); err != nil {
+	if err = cmp.Or(err, b.listen(c, in.Listeners), b.tag(c, in.Tags)); err != nil {
 		return nil, err
 	}
 	b.Shown.HealthCheck = &types.HealthCheck{
@@ -146,11 +146,15 @@ func named(c *api.Call, names []string) ([]*balancer, error) {
 }
 
 func describeLoadBalancers(c *api.Call, in *elb.DescribeLoadBalancersInput) (*elb.DescribeLoadBalancersOutput, error) {
-	var next *string
 	found, err := named(c, in.LoadBalancerNames)
-	if len(in.LoadBalancerNames) == 0 {
-		found, next, err = balancers.Page(c, "", api.Paging{Token: in.Marker, Size: in.PageSize, Default: 400, Max: 400}, nil)
+	if err != nil {
+		return nil, err
 	}
+	if len(found) == 0 {
+		found = balancers.List(c, "")
+	}
+	name := func(b *balancer) string { return *b.Shown.LoadBalancerName }
+	found, next, err := api.Page(c, found, name, api.Paging{Token: in.Marker, Size: in.PageSize, Default: 400, Max: 400})
 	shown := api.Map(found, func(b *balancer) types.LoadBalancerDescription { return b.Shown })
 	return &elb.DescribeLoadBalancersOutput{LoadBalancerDescriptions: shown, NextMarker: next}, err
 }
@@ -165,6 +169,15 @@ func deleteLoadBalancer(c *api.Call, in *elb.DeleteLoadBalancerInput) (*elb.Dele
 	return nil, nil
 }
 
+// tag allows 50, as the user guide does. The SDK's comment still says 10.
+func (b *balancer) tag(c *api.Call, list []types.Tag) error {
+	tags, err := api.TagsOf(c, list)
+	if err != nil {
+		return api.Fail[types.DuplicateTagKeysException]("A tag key was specified more than once.")
+	}
+	return b.Tags.Add(c, tags, "TooManyTags")
+}
+
 func retag(c *api.Call, names []string, edit func(*balancer) error) error {
 	if len(names) != 1 {
 		return c.Invalid("Exactly one load balancer can be tagged at a time.")
@@ -174,7 +187,7 @@ func retag(c *api.Call, names []string, edit func(*balancer) error) error {
 }
 
 func addTags(c *api.Call, in *elb.AddTagsInput) (*elb.AddTagsOutput, error) {
-	return nil, retag(c, in.LoadBalancerNames, func(b *balancer) error { return api.AddTags(c, &b.Tags, in.Tags, "TooManyTags") })
+	return nil, retag(c, in.LoadBalancerNames, func(b *balancer) error { return b.tag(c, in.Tags) })
 }
 
 func removeTags(c *api.Call, in *elb.RemoveTagsInput) (*elb.RemoveTagsOutput, error) {

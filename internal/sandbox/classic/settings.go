@@ -121,6 +121,7 @@ func checkAttributes(c *api.Call, a *types.LoadBalancerAttributes) error {
 	case log.Enabled:
 		log.EmitInterval = cmp.Or(log.EmitInterval, new(int32(60)))
 	}
+	// The model stops the idle timeout at 3600; the user guide allows 4000.
 	return cmp.Or(api.Within(c, "IdleTimeout", cmp.Or(a.ConnectionSettings.IdleTimeout, new(int32)), 1, 4000),
 		api.Within(c, "The timeout of connection draining", a.ConnectionDraining.Timeout, 1, 3600))
 }

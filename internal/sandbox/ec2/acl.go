@@ -17,7 +17,7 @@ var acls = kind[types.NetworkAcl]{
 	Table: api.Table[types.NetworkAcl]{Name: "ec2/network-acl", Index: func(a *types.NetworkAcl) []string {
 		return []string{term("vpc-id", *a.VpcId)}
 	}},
-	prefix: "acl", resource: types.ResourceTypeNetworkAcl, notFound: "InvalidNetworkAclID.NotFound", indexed: "vpc-id",
+	prefix: "acl", resource: types.ResourceTypeNetworkAcl, notFound: "InvalidNetworkAclID.NotFound", malformed: "InvalidNetworkAclId.Malformed", indexed: "vpc-id",
 	filters: `network-acl-id=NetworkAclId vpc-id=VpcId default=IsDefault owner-id=OwnerId
 		association.association-id=Associations.NetworkAclAssociationId association.network-acl-id=Associations.NetworkAclId
 		association.subnet-id=Associations.SubnetId entry.cidr=Entries.CidrBlock entry.ipv6-cidr=Entries.Ipv6CidrBlock

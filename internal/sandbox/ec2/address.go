@@ -106,7 +106,7 @@ func describeAddresses(c *api.Call, in *ec2.DescribeAddressesInput) (*ec2.Descri
 // describeAddressesAttribute lists the addresses that have a reverse record, and nothing here gives them one.
 func describeAddressesAttribute(c *api.Call, in *ec2.DescribeAddressesAttributeInput) (*ec2.DescribeAddressesAttributeOutput, error) {
 	_, _, err := addresses.describe(c, in.AllocationIds, nil, nil, nil)
-	return nil, err
+	return nil, cmp.Or(api.Within(c, "maxResults", in.MaxResults, 1, 1000), err)
 }
 
 // bindingTo checks an interface as the target of an association.

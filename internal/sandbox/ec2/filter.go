@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -15,10 +16,10 @@ import (
 )
 
 // filterSet lists the filters of a Describe call, separated by spaces. Each is NAME=Field.Path, or
-// NAME,ALIAS=Field.Path; a path goes through lists.
+// NAME,ALIAS=Field.Path; a path goes through lists. A NAME alone is a filter that AWS has and the sandbox lacks.
 type filterSet string
 
-const maxFilterValues = 200
+const maxFilters, maxFilterValues, longestFilterValue = 50, 200, 255
 
 func (s filterSet) first() string {
 	name, _, _ := strings.Cut(strings.TrimSpace(string(s)), "=")
@@ -39,16 +40,20 @@ func (s filterSet) check(c *api.Call, filters []types.Filter, tagged bool) error
 	for _, f := range filters {
 		name := aws.ToString(f.Name)
 		byTag := tagged && (name == "tag-key" || name == "tag-value" || strings.HasPrefix(name, "tag:"))
-		if _, known := s.path(name); !known && !byTag {
+		switch path, known := s.path(name); {
+		case !known && !byTag:
 			return c.Invalid("The filter '%s' is invalid", name)
-		}
-		if len(f.Values) == 0 {
+		case known && path == "":
+			return api.Unsupported("the filter %s", name)
+		case len(f.Values) == 0:
 			return c.Invalid("The filter '%s' has no value", name)
+		case slices.ContainsFunc(f.Values, func(v string) bool { return utf8.RuneCountInString(v) > longestFilterValue }):
+			return c.Invalid("A value of the filter '%s' has more than %d characters", name, longestFilterValue)
 		}
 		total += len(f.Values)
 	}
-	if total > maxFilterValues {
-		return api.Errorf("FilterLimitExceeded", "The maximum number of filter values specified on a single call is %d", maxFilterValues)
+	if len(filters) > maxFilters || total > maxFilterValues {
+		return api.Errorf("FilterLimitExceeded", "A call takes at most %d filters, with %d values in all.", maxFilters, maxFilterValues)
 	}
 	return nil
 }

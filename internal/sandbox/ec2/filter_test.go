@@ -22,11 +22,16 @@ func TestFiltersLeadToValues(t *testing.T) {
 	checkFilters[types.InternetGateway](t, gateways.filters)
 	checkFilters[types.Address](t, addresses.filters)
 	checkFilters[types.NatGateway](t, natGateways.filters)
+	checkFilters[types.LaunchTemplate](t, templates.filters)
+	checkFilters[types.Image](t, imageFilters)
 }
 
 func checkFilters[T any](t *testing.T, filters filterSet) {
 	for entry := range strings.FieldsSeq(string(filters)) {
-		_, path, _ := strings.Cut(entry, "=")
+		_, path, implemented := strings.Cut(entry, "=")
+		if !implemented {
+			continue
+		}
 		at := reflect.TypeFor[T]()
 		for name := range strings.SplitSeq(path, ".") {
 			field, ok := at.FieldByName(name)

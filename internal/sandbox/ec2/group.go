@@ -34,7 +34,8 @@ var groups = kind[types.SecurityGroup]{
 		ip-permission.user-id=IpPermissions.UserIdGroupPairs.UserId
 		egress.ip-permission.user-id=IpPermissionsEgress.UserIdGroupPairs.UserId
 		ip-permission.prefix-list-id=IpPermissions.PrefixListIds.PrefixListId
-		egress.ip-permission.prefix-list-id=IpPermissionsEgress.PrefixListIds.PrefixListId`,
+		egress.ip-permission.prefix-list-id=IpPermissionsEgress.PrefixListIds.PrefixListId
+		ip-permission.group-name egress.ip-permission.group-name`,
 	view: func(c *api.Call, g *types.SecurityGroup, tags []types.Tag) {
 		own := rules.Find(c, term("group-id", *g.GroupId))
 		g.Tags, g.IpPermissions, g.IpPermissionsEgress = tags, permissionsOf(own, false), permissionsOf(own, true)
@@ -98,7 +99,7 @@ func removeGroup(c *api.Call, id string) {
 }
 
 func createSecurityGroup(c *api.Call, in *ec2.CreateSecurityGroupInput) (*ec2.CreateSecurityGroupOutput, error) {
-	name := *in.GroupName
+	name := strings.TrimRight(*in.GroupName, " ")
 	vpc, err := vpcOrDefault(c, in.VpcId)
 	err = cmp.Or(c.Text("GroupName", &name, 1, 255, groupCharacters), c.Text("GroupDescription", in.Description, 1, 255, groupCharacters), err)
 	switch {

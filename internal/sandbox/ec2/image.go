@@ -67,7 +67,10 @@ const imageFilters filterSet = `image-id=ImageId name=Name description=Descripti
 	block-device-mapping.device-name=BlockDeviceMappings.DeviceName block-device-mapping.encrypted=BlockDeviceMappings.Ebs.Encrypted
 	block-device-mapping.delete-on-termination=BlockDeviceMappings.Ebs.DeleteOnTermination
 	block-device-mapping.snapshot-id=BlockDeviceMappings.Ebs.SnapshotId block-device-mapping.volume-size=BlockDeviceMappings.Ebs.VolumeSize
-	block-device-mapping.volume-type=BlockDeviceMappings.Ebs.VolumeType`
+	block-device-mapping.volume-type=BlockDeviceMappings.Ebs.VolumeType product-code.type=ProductCodes.ProductCodeType
+	state-reason-code=StateReason.Code state-reason-message=StateReason.Message
+	source-image-id=SourceImageId source-image-region=SourceImageRegion source-instance-id=SourceInstanceId
+	free-tier-eligible image-allowed owner-organization-path public-ssm-parameter-name`
 
 func describeImages(c *api.Call, in *ec2.DescribeImagesInput) (*ec2.DescribeImagesOutput, error) {
 	if err := imageFilters.check(c, in.Filters, true); err != nil {
@@ -88,12 +91,15 @@ func describeImages(c *api.Call, in *ec2.DescribeImagesInput) (*ec2.DescribeImag
 		return !allows(in.ImageIds, *i.ImageId) || !allows(in.Owners, *i.OwnerId, *i.ImageOwnerAlias) ||
 			!allows(in.ExecutableUsers, "all") || !imageFilters.match(i, nil, in.Filters)
 	})
-	page, next, err := api.Page(c, found, func(i types.Image) string { return *i.ImageId }, paging(in.NextToken, in.MaxResults))
-	return &ec2.DescribeImagesOutput{Images: page, NextToken: next}, err
+	some, next, err := page(c, found, func(i types.Image) string { return *i.ImageId }, paging(in.NextToken, in.MaxResults))
+	return &ec2.DescribeImagesOutput{Images: some, NextToken: next}, err
 }
 
 // describeInstanceTypes knows only what a type's name tells.
-func describeInstanceTypes(_ *api.Call, in *ec2.DescribeInstanceTypesInput) (*ec2.DescribeInstanceTypesOutput, error) {
+func describeInstanceTypes(c *api.Call, in *ec2.DescribeInstanceTypesInput) (*ec2.DescribeInstanceTypesOutput, error) {
+	if len(in.InstanceTypes) > 100 {
+		return nil, c.Invalid("At most 100 instance types can be named.")
+	}
 	return &ec2.DescribeInstanceTypesOutput{InstanceTypes: api.Map(in.InstanceTypes, func(t types.InstanceType) types.InstanceTypeInfo {
 		burstable := strings.HasPrefix(string(t), "t") && !strings.HasPrefix(string(t), "trn")
 		return types.InstanceTypeInfo{InstanceType: t, BurstablePerformanceSupported: &burstable}

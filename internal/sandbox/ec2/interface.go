@@ -26,7 +26,7 @@ var interfaces = kind[types.NetworkInterface]{
 		}
 		return terms
 	}},
-	prefix: "eni", resource: types.ResourceTypeNetworkInterface, notFound: "InvalidNetworkInterfaceID.NotFound",
+	prefix: "eni", resource: types.ResourceTypeNetworkInterface, notFound: "InvalidNetworkInterfaceID.NotFound", malformed: "InvalidNetworkInterfaceId.Malformed",
 	indexed: "subnet-id vpc-id group-id",
 	filters: `network-interface-id=NetworkInterfaceId subnet-id=SubnetId vpc-id=VpcId group-id=Groups.GroupId
 		group-name=Groups.GroupName description=Description availability-zone=AvailabilityZone
@@ -38,7 +38,10 @@ var interfaces = kind[types.NetworkInterface]{
 		association.allocation-id=Association.AllocationId attachment.attachment-id=Attachment.AttachmentId
 		attachment.instance-id=Attachment.InstanceId attachment.instance-owner-id=Attachment.InstanceOwnerId
 		attachment.device-index=Attachment.DeviceIndex attachment.status=Attachment.Status
-		attachment.delete-on-termination=Attachment.DeleteOnTermination`,
+		attachment.delete-on-termination=Attachment.DeleteOnTermination
+		association.association-id=Association.AssociationId association.ip-owner-id=Association.IpOwnerId
+		association.public-dns-name addresses.association.owner-id addresses.association.public-ip
+		attachment.attach-time operator.managed operator.principal`,
 	view: func(c *api.Call, n *types.NetworkInterface, tags []types.Tag) {
 		n.TagSet = tags
 		for _, id := range bindings.FindKeys(c, (&binding{Interface: n.NetworkInterfaceId, PrivateIP: n.PrivateIpAddress}).place()) {
@@ -143,7 +146,7 @@ func privateName(c *api.Call, address string) string {
 // takeAddress takes the wanted IPv4 address of a subnet, or else the next free one in turn.
 func takeAddress(c *api.Call, s *types.Subnet, wanted string) (string, error) {
 	if *s.AvailableIpAddressCount == 0 {
-		return "", api.Errorf("InsufficientFreeAddressesInSubnet", "The subnet %s has no free address.", *s.SubnetId)
+		return "", api.Errorf(subnetFull, "The subnet %s has no free address.", *s.SubnetId)
 	}
 	block := netip.MustParsePrefix(*s.CidrBlock)
 	nth := func(n int64) netip.Addr {

@@ -109,12 +109,20 @@ func (k *kind[T]) describe(c *api.Call, ids []string, filters []types.Filter, to
 			shown[id], found = row, append(found, id)
 		}
 	}
-	page, next, err := api.Page(c, found, func(id string) string { return id }, paging(token, size))
-	return api.Map(page, func(id string) T { return *shown[id] }), next, err
+	some, next, err := page(c, found, func(id string) string { return id }, paging(token, size))
+	return api.Map(some, func(id string) T { return *shown[id] }), next, err
 }
 
 func paging(token *string, size *int32) api.Paging {
 	return api.Paging{Token: token, Size: size, Min: 5, Max: 1000}
+}
+
+// page is api.Page with EC2's code for a bad token.
+func page[T any](c *api.Call, items []T, key func(T) string, p api.Paging) ([]T, *string, error) {
+	if _, _, err := api.Page(c, nil, key, api.Paging{Token: p.Token}); err != nil {
+		return nil, nil, api.Errorf("InvalidPaginationToken", "The pagination token is not valid.")
+	}
+	return api.Page(c, items, key, p)
 }
 
 // candidates returns the ids that may match, without reading the whole table where a filter allows.

@@ -65,7 +65,7 @@ func createNatGateway(c *api.Call, in *ec2.CreateNatGatewayInput) (*ec2.CreateNa
 		}
 		if err := launch(c, n, in); err != nil {
 			failure, ok := errors.AsType[*api.Error](err)
-			if !ok || failure.Code != notAttached && failure.Code != alreadyAssociated {
+			if !ok || !slices.Contains([]string{notAttached, alreadyAssociated, subnetFull, addresses.notFound}, failure.Code) {
 				return nil, err
 			}
 			shutDown(c, n, types.NatGatewayStateFailed)
@@ -79,6 +79,7 @@ func createNatGateway(c *api.Call, in *ec2.CreateNatGatewayInput) (*ec2.CreateNa
 }
 
 func launchZonal(c *api.Call, n *types.NatGateway, in *ec2.CreateNatGatewayInput) error {
+	n.VpcId = subnets.Get(c, *in.SubnetId).VpcId
 	made, err := Attach(c, Attachment{
 		Subnet: *in.SubnetId, Description: "Interface for NAT Gateway " + *n.NatGatewayId, Requester: "amazon-aws",
 		Type: "nat_gateway", Address: aws.ToString(in.PrivateIpAddress),
@@ -86,7 +87,6 @@ func launchZonal(c *api.Call, n *types.NatGateway, in *ec2.CreateNatGatewayInput
 	if err != nil {
 		return err
 	}
-	n.VpcId = made.VpcId
 	n.NatGatewayAddresses = []types.NatGatewayAddress{{
 		IsPrimary: new(true), NetworkInterfaceId: made.NetworkInterfaceId, PrivateIp: made.PrivateIpAddress, Status: types.NatGatewayAddressStatusSucceeded,
 	}}
@@ -182,9 +182,12 @@ func addPublic(c *api.Call, n *types.NatGateway, allocations, private []string) 
 func addSecondary(c *api.Call, id, wanted string) (string, error) {
 	n := interfaces.Get(c, id)
 	ip, err := takeAddress(c, subnets.Get(c, *n.SubnetId), wanted)
+	if err != nil {
+		return "", err
+	}
 	n.PrivateIpAddresses = append(n.PrivateIpAddresses, types.NetworkInterfacePrivateIpAddress{Primary: new(false), PrivateIpAddress: &ip, PrivateDnsName: new(privateName(c, ip))})
 	interfaces.Put(c, id, n)
-	return ip, err
+	return ip, nil
 }
 
 func dropSecondary(c *api.Call, id, ip string) {
@@ -239,8 +242,11 @@ func editNAT(c *api.Call, id string, connectivity types.ConnectivityType, edit f
 }
 
 // dropAddresses removes the secondary addresses that have these keys. There are no connections to drain.
-func dropAddresses(c *api.Call, keys []string, key func(types.NatGatewayAddress) *string) func(*types.NatGateway) error {
+func dropAddresses(c *api.Call, keys []string, drain *int32, key func(types.NatGatewayAddress) *string) func(*types.NatGateway) error {
 	return func(n *types.NatGateway) error {
+		if err := api.Within(c, "MaxDrainDurationSeconds", drain, 1, 4000); err != nil {
+			return err
+		}
 		for _, k := range keys {
 			at := slices.IndexFunc(n.NatGatewayAddresses, func(a types.NatGatewayAddress) bool { return *key(a) == k && !aws.ToBool(a.IsPrimary) })
 			if at < 0 {
@@ -271,7 +277,7 @@ func associateNatGatewayAddress(c *api.Call, in *ec2.AssociateNatGatewayAddressI
 
 func disassociateNatGatewayAddress(c *api.Call, in *ec2.DisassociateNatGatewayAddressInput) (*ec2.DisassociateNatGatewayAddressOutput, error) {
 	removed, err := editNAT(c, *in.NatGatewayId, types.ConnectivityTypePublic,
-		dropAddresses(c, in.AssociationIds, func(a types.NatGatewayAddress) *string { return a.AssociationId }))
+		dropAddresses(c, in.AssociationIds, in.MaxDrainDurationSeconds, func(a types.NatGatewayAddress) *string { return a.AssociationId }))
 	return &ec2.DisassociateNatGatewayAddressOutput{NatGatewayId: in.NatGatewayId, NatGatewayAddresses: removed}, err
 }
 
@@ -284,6 +290,6 @@ func assignPrivateNatGatewayAddress(c *api.Call, in *ec2.AssignPrivateNatGateway
 
 func unassignPrivateNatGatewayAddress(c *api.Call, in *ec2.UnassignPrivateNatGatewayAddressInput) (*ec2.UnassignPrivateNatGatewayAddressOutput, error) {
 	removed, err := editNAT(c, *in.NatGatewayId, types.ConnectivityTypePrivate,
-		dropAddresses(c, in.PrivateIpAddresses, func(a types.NatGatewayAddress) *string { return a.PrivateIp }))
+		dropAddresses(c, in.PrivateIpAddresses, in.MaxDrainDurationSeconds, func(a types.NatGatewayAddress) *string { return a.PrivateIp }))
 	return &ec2.UnassignPrivateNatGatewayAddressOutput{NatGatewayId: in.NatGatewayId, NatGatewayAddresses: removed}, err
 }

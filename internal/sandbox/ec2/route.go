@@ -2,6 +2,7 @@ package ec2
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -126,7 +127,26 @@ func aim(c *api.Call, t *types.RouteTable, r *types.Route, in *ec2.CreateRouteIn
 	}
 	return cmp.Or(elsewhere(c, "cagw", r.CarrierGatewayId), elsewhere(c, "eigw", r.EgressOnlyInternetGatewayId), elsewhere(c, "i", r.InstanceId),
 		elsewhere(c, "lgw", r.LocalGatewayId), elsewhere(c, "tgw", r.TransitGatewayId), elsewhere(c, "vpce", in.VpcEndpointId),
-		elsewhere(c, "pcx", r.VpcPeeringConnectionId), checkTarget(c, t, *r))
+		elsewhere(c, "pcx", r.VpcPeeringConnectionId), checkTarget(c, t, *r), checkDestination(c, t, *r))
+}
+
+// checkDestination keeps routes out of AWS's own ranges, and within the VPC allows only those that send a whole subnet to a middlebox.
+func checkDestination(c *api.Call, t *types.RouteTable, r types.Route) error {
+	if r.DestinationPrefixListId != nil || r.Origin == types.RouteOriginCreateRouteTable {
+		return nil
+	}
+	to := netip.MustParsePrefix(destinationOf(r))
+	holds := func(block netip.Prefix) bool { return covers(block, to) }
+	switch {
+	case holds(netip.MustParsePrefix("169.254.168.0/22")) || holds(netip.MustParsePrefix("fd00:ec2::/32")):
+		return c.Invalid("The destination %s is reserved for AWS's services.", to)
+	case !slices.ContainsFunc(Ranges(vpcs.Get(c, *t.VpcId)), holds):
+	case !slices.Contains(subnetRanges(c, *t.VpcId), to):
+		return c.Invalid("The destination %s lies within the VPC, and so must be the whole block of a subnet.", to)
+	case given(r.NatGatewayId, r.NetworkInterfaceId, r.InstanceId) == 0 && !wellFormed("vpce", aws.ToString(r.GatewayId)):
+		return c.Invalid("A route to a subnet of the VPC must lead to a NAT gateway, a network interface or an endpoint.")
+	}
+	return nil
 }
 
 func createRoute(c *api.Call, in *ec2.CreateRouteInput) (*ec2.CreateRouteOutput, error) {

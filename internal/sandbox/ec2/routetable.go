@@ -15,7 +15,7 @@ var routeTables = kind[types.RouteTable]{
 	Table: api.Table[types.RouteTable]{Name: "ec2/route-table", Index: func(t *types.RouteTable) []string {
 		return append(slices.Concat(api.Map(t.Associations, associationTerms)...), term("vpc-id", *t.VpcId))
 	}},
-	prefix: "rtb", resource: types.ResourceTypeRouteTable, notFound: "InvalidRouteTableID.NotFound",
+	prefix: "rtb", resource: types.ResourceTypeRouteTable, notFound: "InvalidRouteTableID.NotFound", malformed: "InvalidRouteTableId.Malformed",
 	indexed: "vpc-id association.route-table-association-id association.subnet-id association.gateway-id",
 	filters: `route-table-id=RouteTableId vpc-id=VpcId owner-id=OwnerId association.main=Associations.Main
 		association.gateway-id=Associations.GatewayId association.subnet-id=Associations.SubnetId

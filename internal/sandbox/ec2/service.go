@@ -124,6 +124,7 @@ const (
 	invalidValue       = "InvalidParameterValue"
 	invalidCombination = "InvalidParameterCombination"
 	notPermitted       = "OperationNotPermitted"
+	subnetFull         = "InsufficientFreeAddressesInSubnet"
 )
 
 func inUse(id string) error {

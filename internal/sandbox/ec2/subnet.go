@@ -21,7 +21,7 @@ var subnets = kind[types.Subnet]{
 		}
 		return terms
 	}},
-	prefix: "subnet", resource: types.ResourceTypeSubnet, notFound: "InvalidSubnetID.NotFound", indexed: "vpc-id",
+	prefix: "subnet", resource: types.ResourceTypeSubnet, notFound: "InvalidSubnetID.NotFound", malformed: "InvalidSubnetID.Malformed", indexed: "vpc-id",
 	filters: `subnet-id=SubnetId vpc-id=VpcId availability-zone,availabilityZone=AvailabilityZone
 		availability-zone-id,availabilityZoneId=AvailabilityZoneId available-ip-address-count=AvailableIpAddressCount
 		cidr-block,cidr,cidrBlock=CidrBlock customer-owned-ipv4-pool=CustomerOwnedIpv4Pool

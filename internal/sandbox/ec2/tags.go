@@ -1,6 +1,7 @@
 package ec2
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -35,11 +36,16 @@ func kindOf(id string) (taggable, types.ResourceType) {
 	return nil, ""
 }
 
-func checkTaggable(c *api.Call, id string) error {
-	if k, _ := kindOf(id); k != nil {
-		return k.check(c, id)
+func checkTaggable(c *api.Call, ids []string) error {
+	if len(ids) > 1000 {
+		return c.Invalid("At most 1000 resources can be named.")
 	}
-	return api.Errorf("InvalidID", "The ID '%s' is not valid", id)
+	return cmp.Or(api.Map(ids, func(id string) error {
+		if k, _ := kindOf(id); k != nil {
+			return k.check(c, id)
+		}
+		return api.Errorf("InvalidID", "The ID '%s' is not valid", id)
+	})...)
 }
 
 func tagsOf(c *api.Call, id string) api.Tags {
@@ -59,10 +65,10 @@ func addTags(c *api.Call, id string, list []types.Tag) error {
 }
 
 func createTags(c *api.Call, in *ec2.CreateTagsInput) (*ec2.CreateTagsOutput, error) {
+	if err := checkTaggable(c, in.Resources); err != nil {
+		return nil, err
+	}
 	for _, id := range in.Resources {
-		if err := checkTaggable(c, id); err != nil {
-			return nil, err
-		}
 		if err := addTags(c, id, in.Tags); err != nil {
 			return nil, err
 		}
@@ -72,10 +78,10 @@ func createTags(c *api.Call, in *ec2.CreateTagsInput) (*ec2.CreateTagsOutput, er
 
 // deleteTags removes every tag if none is named, and a tag that is named with a value only if it has that value.
 func deleteTags(c *api.Call, in *ec2.DeleteTagsInput) (*ec2.DeleteTagsOutput, error) {
+	if err := checkTaggable(c, in.Resources); err != nil {
+		return nil, err
+	}
 	for _, id := range in.Resources {
-		if err := checkTaggable(c, id); err != nil {
-			return nil, err
-		}
 		tags := tagsOf(c, id)
 		maps.DeleteFunc(tags, func(key, value string) bool {
 			return len(in.Tags) == 0 || slices.ContainsFunc(in.Tags, func(t types.Tag) bool {
@@ -104,6 +110,6 @@ func describeTags(c *api.Call, in *ec2.DescribeTagsInput) (*ec2.DescribeTagsOutp
 		}
 	}
 	key := func(d types.TagDescription) string { return *d.ResourceId + " " + *d.Key }
-	page, next, err := api.Page(c, found, key, paging(in.NextToken, in.MaxResults))
-	return &ec2.DescribeTagsOutput{Tags: page, NextToken: next}, err
+	some, next, err := page(c, found, key, paging(in.NextToken, in.MaxResults))
+	return &ec2.DescribeTagsOutput{Tags: some, NextToken: next}, err
 }

@@ -1,6 +1,7 @@
 package ec2
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -22,7 +23,7 @@ var templates = kind[types.LaunchTemplate]{
 	}},
 	prefix: "lt", resource: types.ResourceTypeLaunchTemplate,
 	notFound: "InvalidLaunchTemplateId.NotFound", malformed: "InvalidLaunchTemplateId.Malformed",
-	filters: "launch-template-name=LaunchTemplateName",
+	filters: "launch-template-name=LaunchTemplateName create-time",
 	view:    func(_ *api.Call, t *types.LaunchTemplate, tags []types.Tag) { t.Tags = tags },
 }
 
@@ -70,12 +71,8 @@ func TemplateVersion(c *api.Call, id, name *string, version string) (*types.Laun
 	return findVersion(c, t, version)
 }
 
-func tokenReused() error {
-	return api.Errorf("IdempotentParameterMismatch", "The client token was already used with other parameters.")
-}
-
 func createLaunchTemplate(c *api.Call, in *ec2.CreateLaunchTemplateInput) (*ec2.CreateLaunchTemplateOutput, error) {
-	return api.Once(c, in.ClientToken, tokenReused(), func() (*ec2.CreateLaunchTemplateOutput, error) {
+	return once(c, in.ClientToken, func() (*ec2.CreateLaunchTemplateOutput, error) {
 		if c.Text("name", in.LaunchTemplateName, 3, 128, "().-/_") != nil {
 			return nil, api.Errorf("InvalidLaunchTemplateName.MalformedException", "A launch template's name must be 3 to 128 letters, digits and these characters: ().-/_")
 		}
@@ -87,7 +84,7 @@ func createLaunchTemplate(c *api.Call, in *ec2.CreateLaunchTemplateInput) (*ec2.
 			LaunchTemplateId: &id, LaunchTemplateName: in.LaunchTemplateName, CreateTime: &c.Now, CreatedBy: new(sts.Caller(c)),
 			DefaultVersionNumber: new(int64(1)), LatestVersionNumber: new(int64(0)),
 		}
-		if _, err := addVersion(c, t, in.LaunchTemplateData, in.VersionDescription); err != nil {
+		if _, err := addVersion(c, t, in.LaunchTemplateData, in.VersionDescription, in.ClientToken); err != nil {
 			return nil, err
 		}
 		err := templates.tag(c, id, in.TagSpecifications)
@@ -96,21 +93,18 @@ func createLaunchTemplate(c *api.Call, in *ec2.CreateLaunchTemplateInput) (*ec2.
 }
 
 func createLaunchTemplateVersion(c *api.Call, in *ec2.CreateLaunchTemplateVersionInput) (*ec2.CreateLaunchTemplateVersionOutput, error) {
-	return api.Once(c, in.ClientToken, tokenReused(), func() (*ec2.CreateLaunchTemplateVersionOutput, error) {
+	return once(c, in.ClientToken, func() (*ec2.CreateLaunchTemplateVersionOutput, error) {
 		t, err := findTemplate(c, in.LaunchTemplateId, in.LaunchTemplateName)
 		if err != nil {
 			return nil, err
 		}
-		v, err := addVersion(c, t, in.LaunchTemplateData, in.VersionDescription)
+		v, err := addVersion(c, t, in.LaunchTemplateData, in.VersionDescription, in.ClientToken)
 		return &ec2.CreateLaunchTemplateVersionOutput{LaunchTemplateVersion: v}, err
 	})
 }
 
-func addVersion(c *api.Call, t *types.LaunchTemplate, request *types.RequestLaunchTemplateData, description *string) (*types.LaunchTemplateVersion, error) {
-	if err := c.Text("VersionDescription", description, 0, 255, "*"); err != nil {
-		return nil, err
-	}
-	if err := checkTemplateData(c, request); err != nil {
+func addVersion(c *api.Call, t *types.LaunchTemplate, request *types.RequestLaunchTemplateData, description, token *string) (*types.LaunchTemplateVersion, error) {
+	if err := cmp.Or(c.Text("ClientToken", token, 0, 128, "*"), c.Text("VersionDescription", description, 0, 255, "*"), checkTemplateData(c, request)); err != nil {
 		return nil, err
 	}
 	*t.LatestVersionNumber++
@@ -142,12 +136,33 @@ func checkTemplateData(c *api.Call, d *types.RequestLaunchTemplateData) error {
 		return api.Errorf(invalidCombination, "InstanceType and InstanceRequirements cannot both be given.")
 	case d.ImageId != nil && !wellFormed("ami", *d.ImageId) && !strings.HasPrefix(*d.ImageId, "resolve:ssm:"):
 		return api.Errorf("InvalidAMIID.Malformed", "The image ID '%s' is not valid.", *d.ImageId)
-	case slices.ContainsFunc(d.TagSpecifications, func(s types.LaunchTemplateTagSpecificationRequest) bool { return len(s.Tags) == 0 }):
-		return c.Invalid("A tag specification must have at least one tag.")
-	case d.MetadataOptions != nil:
-		return api.Within(c, "HttpPutResponseHopLimit", d.MetadataOptions.HttpPutResponseHopLimit, 1, 64)
+	case d.InstanceRequirements != nil && len(d.InstanceRequirements.AllowedInstanceTypes) > 0 && len(d.InstanceRequirements.ExcludedInstanceTypes) > 0:
+		return api.Errorf(invalidCombination, "AllowedInstanceTypes and ExcludedInstanceTypes cannot both be given.")
 	}
-	return nil
+	for _, s := range d.TagSpecifications {
+		if len(s.Tags) == 0 || !slices.Contains([]types.ResourceType{"", "instance", "volume", "network-interface", "spot-instances-request"}, s.ResourceType) {
+			return c.Invalid("A tag specification needs a tag, and can only be for instance, volume, network-interface or spot-instances-request.")
+		}
+	}
+	return checkTemplateNumbers(c, d)
+}
+
+func checkTemplateNumbers(c *api.Call, d *types.RequestLaunchTemplateData) (err error) {
+	if m := d.MetadataOptions; m != nil {
+		err = api.Within(c, "HttpPutResponseHopLimit", m.HttpPutResponseHopLimit, 1, 64)
+	}
+	for _, m := range d.BlockDeviceMappings {
+		if v := m.Ebs; v != nil {
+			err = cmp.Or(err, api.Within(c, "Throughput", v.Throughput, 125, 2000), api.Within(c, "VolumeInitializationRate", v.VolumeInitializationRate, 100, 300))
+		}
+	}
+	for _, n := range d.NetworkInterfaces {
+		if t := n.ConnectionTrackingSpecification; t != nil {
+			err = cmp.Or(err, api.Within(c, "TcpEstablishedTimeout", t.TcpEstablishedTimeout, 60, 432000),
+				api.Within(c, "UdpStreamTimeout", t.UdpStreamTimeout, 60, 180), api.Within(c, "UdpTimeout", t.UdpTimeout, 30, 60))
+		}
+	}
+	return err
 }
 
 func modifyLaunchTemplate(c *api.Call, in *ec2.ModifyLaunchTemplateInput) (*ec2.ModifyLaunchTemplateOutput, error) {
@@ -202,9 +217,9 @@ func describeLaunchTemplates(c *api.Call, in *ec2.DescribeLaunchTemplatesInput) 
 			found = append(found, *t)
 		}
 	}
-	page, next, err := api.Page(c, found, func(t types.LaunchTemplate) string { return *t.LaunchTemplateId },
+	some, next, err := page(c, found, func(t types.LaunchTemplate) string { return *t.LaunchTemplateId },
 		api.Paging{Token: in.NextToken, Size: in.MaxResults, Default: 200, Max: 200})
-	return &ec2.DescribeLaunchTemplatesOutput{LaunchTemplates: page, NextToken: next}, err
+	return &ec2.DescribeLaunchTemplatesOutput{LaunchTemplates: some, NextToken: next}, err
 }
 
 func describeLaunchTemplateVersions(c *api.Call, in *ec2.DescribeLaunchTemplateVersionsInput) (*ec2.DescribeLaunchTemplateVersionsOutput, error) {
@@ -227,7 +242,7 @@ func describeLaunchTemplateVersions(c *api.Call, in *ec2.DescribeLaunchTemplateV
 		}
 		found = append(found, *v)
 	}
-	page, next, err := api.Page(c, found, func(v types.LaunchTemplateVersion) string { return versionKey("", *v.VersionNumber) },
+	some, next, err := page(c, found, func(v types.LaunchTemplateVersion) string { return versionKey("", *v.VersionNumber) },
 		api.Paging{Token: in.NextToken, Size: in.MaxResults, Default: 200, Max: 200})
-	return &ec2.DescribeLaunchTemplateVersionsOutput{LaunchTemplateVersions: page, NextToken: next}, err
+	return &ec2.DescribeLaunchTemplateVersionsOutput{LaunchTemplateVersions: some, NextToken: next}, err
 }

@@ -23,7 +23,7 @@ var vpcs = kind[types.Vpc]{
 		}
 		return terms
 	}},
-	prefix: "vpc", resource: types.ResourceTypeVpc, notFound: "InvalidVpcID.NotFound", indexed: "is-default",
+	prefix: "vpc", resource: types.ResourceTypeVpc, notFound: "InvalidVpcID.NotFound", malformed: "InvalidVpcID.Malformed", indexed: "is-default",
 	filters: `vpc-id=VpcId cidr,cidr-block,cidrBlock=CidrBlock dhcp-options-id=DhcpOptionsId is-default,isDefault=IsDefault
 		owner-id=OwnerId state=State
 		cidr-block-association.cidr-block=CidrBlockAssociationSet.CidrBlock
@@ -180,6 +180,9 @@ func modifyVpcTenancy(c *api.Call, in *ec2.ModifyVpcTenancyInput) (*ec2.ModifyVp
 	vpc, err := vpcs.need(c, *in.VpcId)
 	if err != nil {
 		return nil, err
+	}
+	if vpc.InstanceTenancy == types.TenancyDefault {
+		return nil, api.Errorf("InvalidTenancy", "The VPC %s already has the default tenancy.", *in.VpcId)
 	}
 	vpc.InstanceTenancy = types.Tenancy(in.InstanceTenancy) // the enum allows only "default"
 	vpcs.Put(c, *in.VpcId, vpc)

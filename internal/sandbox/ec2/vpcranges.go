@@ -38,6 +38,9 @@ func vpcRange(c *api.Call, vpc *types.Vpc, r rangeRequest, space string, allowed
 	if err != nil {
 		return nil, err
 	}
+	if block.Addr().IsLinkLocalUnicast() {
+		return nil, api.Errorf("InvalidVpc.Range", "The CIDR '%s' is link-local.", block)
+	}
 	if slices.ContainsFunc(taken, block.Overlaps) {
 		return nil, api.Errorf("CidrConflict", "The CIDR '%s' conflicts with a block of the VPC or the pool.", block)
 	}

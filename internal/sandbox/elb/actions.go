@@ -75,7 +75,7 @@ func settleAction(c *api.Call, a *types.Action, before []types.Action) error {
 	case a.Type == types.ActionTypeEnumAuthenticateCognito && a.AuthenticateCognitoConfig != nil:
 		return settleCognito(c, a.AuthenticateCognitoConfig)
 	case a.Type == types.ActionTypeEnumJwtValidation && a.JwtValidationConfig != nil:
-		return checkEndpoints(c, a.JwtValidationConfig.JwksEndpoint)
+		return checkJWT(c, a.JwtValidationConfig)
 	}
 	return c.Invalid("An action of type '%s' needs the configuration of that type, and no other", a.Type)
 }
@@ -142,6 +142,31 @@ func checkEndpoints(c *api.Call, urls ...*string) error {
 	return nil
 }
 
+func checkJWT(c *api.Call, j *types.JwtValidationActionConfig) error {
+	if len(j.AdditionalClaims) > 10 {
+		return c.Invalid("At most 10 additional claims can be validated")
+	}
+	for _, claim := range j.AdditionalClaims {
+		unfit := func(v string) bool {
+			return len(v) > 256 || claim.Format == types.JwtValidationActionAdditionalClaimFormatEnumSpaceSeparatedValues && strings.Contains(v, " ")
+		}
+		switch name := aws.ToString(claim.Name); {
+		case slices.Contains([]string{"exp", "iss", "nbf", "iat"}, name):
+			return c.Invalid("The claim '%s' is always validated, and cannot be an additional one", name)
+		case len(claim.Values) > 10 || slices.ContainsFunc(claim.Values, unfit):
+			return c.Invalid("The claim '%s' can have 10 values of up to 256 characters, with no spaces if spaces separate them", name)
+		}
+	}
+	return cmp.Or(checkEndpoints(c, j.JwksEndpoint), c.Text("JwksEndpoint", j.JwksEndpoint, 1, 256, "*"), c.Text("Issuer", j.Issuer, 1, 256, "*"))
+}
+
+func checkSession(c *api.Call, timeout *int64, extra map[string]string) error {
+	if len(extra) > 10 {
+		return c.Invalid("An authentication request can have at most 10 extra parameters")
+	}
+	return api.Within(c, "SessionTimeout", timeout, 1, week)
+}
+
 const (
 	defaultScope  = "openid"
 	defaultCookie = "AWSELBAuthSessionCookie"
@@ -160,7 +185,7 @@ func settleOIDC(c *api.Call, o *types.AuthenticateOidcActionConfig, before []typ
 	o.Scope, o.SessionCookieName = cmp.Or(o.Scope, new(defaultScope)), cmp.Or(o.SessionCookieName, new(defaultCookie))
 	o.SessionTimeout = cmp.Or(o.SessionTimeout, new(int64(week)))
 	o.OnUnauthenticatedRequest = cmp.Or(o.OnUnauthenticatedRequest, types.AuthenticateOidcActionConditionalBehaviorEnumAuthenticate)
-	return cmp.Or(checkEndpoints(c, o.Issuer, o.AuthorizationEndpoint, o.TokenEndpoint, o.UserInfoEndpoint), api.Within(c, "SessionTimeout", o.SessionTimeout, 1, week))
+	return cmp.Or(checkEndpoints(c, o.Issuer, o.AuthorizationEndpoint, o.TokenEndpoint, o.UserInfoEndpoint), checkSession(c, o.SessionTimeout, o.AuthenticationRequestExtraParams))
 }
 
 func settleCognito(c *api.Call, o *types.AuthenticateCognitoActionConfig) error {
@@ -170,7 +195,7 @@ func settleCognito(c *api.Call, o *types.AuthenticateCognitoActionConfig) error 
 	o.Scope, o.SessionCookieName = cmp.Or(o.Scope, new(defaultScope)), cmp.Or(o.SessionCookieName, new(defaultCookie))
 	o.SessionTimeout = cmp.Or(o.SessionTimeout, new(int64(week)))
 	o.OnUnauthenticatedRequest = cmp.Or(o.OnUnauthenticatedRequest, types.AuthenticateCognitoActionConditionalBehaviorEnumAuthenticate)
-	return api.Within(c, "SessionTimeout", o.SessionTimeout, 1, week)
+	return checkSession(c, o.SessionTimeout, o.AuthenticationRequestExtraParams)
 }
 
 // suitListener fails if a listener cannot carry out settled actions.

@@ -204,6 +204,9 @@ func modifyLoadBalancerAttributes(c *api.Call, in *elb.ModifyLoadBalancerAttribu
 	if err != nil {
 		return nil, err
 	}
+	if len(in.Attributes) > 20 {
+		return nil, c.Invalid("At most 20 attributes can be changed at once")
+	}
 	before := b.Attributes[secondaryIPs]
 	all, err := change(c, "Load balancer", &b.Attributes, b.supported(), in.Attributes)
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"net/netip"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
@@ -18,12 +20,14 @@ const (
 	queryString = "query-string"
 	sourceIP    = "source-ip"
 
-	maxConditionValues = 5 // in a rule
+	// In a rule.
+	maxConditionValues = 5
+	maxWildcards       = 6
 )
 
 // settleConditions checks a rule's conditions and puts them in the form in which AWS returns them.
 func settleConditions(c *api.Call, lbType types.LoadBalancerTypeEnum, conditions []types.RuleCondition) error {
-	seen, total := map[string]bool{}, 0
+	seen, total, wildcards := map[string]bool{}, 0, 0
 	for i := range conditions {
 		condition := &conditions[i]
 		field := aws.ToString(condition.Field)
@@ -41,12 +45,38 @@ func settleConditions(c *api.Call, lbType types.LoadBalancerTypeEnum, conditions
 		if len(values) == 0 || slices.ContainsFunc(values, func(v string) bool { return v == "" || len(v) > 128 }) {
 			return c.Invalid("A '%s' condition needs values of 1 to 128 characters", field)
 		}
-		total += len(values)
+		total, wildcards = total+len(values), wildcards+wildcardsIn(condition)
+	}
+	if wildcards > maxWildcards {
+		return c.Invalid("A rule can have at most %d wildcard characters", maxWildcards)
 	}
 	if total == 0 || total > maxConditionValues {
 		return c.Invalid("A rule must have between 1 and %d condition values", maxConditionValues)
 	}
 	return nil
+}
+
+// wildcardsIn counts those of a settled condition. Regular expressions have none.
+func wildcardsIn(r *types.RuleCondition) int {
+	text := strings.Join(r.Values, "")
+	if r.HttpHeaderConfig != nil {
+		text = strings.Join(r.HttpHeaderConfig.Values, "")
+	}
+	if r.QueryStringConfig != nil {
+		for _, pair := range r.QueryStringConfig.Values {
+			text += strings.NewReplacer(`\*`, "", `\?`, "").Replace(aws.ToString(pair.Key) + aws.ToString(pair.Value))
+		}
+	}
+	return strings.Count(text, "*") + strings.Count(text, "?")
+}
+
+func badHost(name string) bool {
+	dot := strings.LastIndexByte(name, '.')
+	return dot < 0 || strings.ContainsFunc(name[dot+1:], func(r rune) bool { return !unicode.IsLetter(r) && r != '*' && r != '?' })
+}
+
+func badMethod(name string) bool {
+	return len(name) > 40 || strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ-_") != ""
 }
 
 // settleCondition returns the values of a condition.
@@ -59,17 +89,25 @@ func settleCondition(c *api.Call, r *types.RuleCondition) ([]string, error) {
 	case field == hostHeader && (bare || r.HostHeaderConfig != nil): // these two come back in both forms
 		r.HostHeaderConfig = cmp.Or(r.HostHeaderConfig, &types.HostHeaderConditionConfig{Values: r.Values, RegexValues: r.RegexValues})
 		r.Values, r.RegexValues = r.HostHeaderConfig.Values, r.HostHeaderConfig.RegexValues
+		if slices.ContainsFunc(r.Values, badHost) {
+			return nil, c.Invalid("A host name must have a dot, and only letters after the last one")
+		}
 		return plainOrRegex(c, r.Values, r.RegexValues)
 	case field == pathPattern && (bare || r.PathPatternConfig != nil):
 		r.PathPatternConfig = cmp.Or(r.PathPatternConfig, &types.PathPatternConditionConfig{Values: r.Values, RegexValues: r.RegexValues})
 		r.Values, r.RegexValues = r.PathPatternConfig.Values, r.PathPatternConfig.RegexValues
 		return plainOrRegex(c, r.Values, r.RegexValues)
 	case field == httpHeader && r.HttpHeaderConfig != nil:
+		if strings.EqualFold(aws.ToString(r.HttpHeaderConfig.HttpHeaderName), "host") {
+			return nil, c.Invalid("The Host header is tested by a %s condition", hostHeader)
+		}
 		values, err := plainOrRegex(c, r.HttpHeaderConfig.Values, r.HttpHeaderConfig.RegexValues)
 		return values, cmp.Or(err, c.Text("HttpHeaderName", cmp.Or(r.HttpHeaderConfig.HttpHeaderName, new("")), 1, 40, "!#$%&'*+-.^_`|~"))
 	case field == "http-request-method" && r.HttpRequestMethodConfig != nil:
-		values := r.HttpRequestMethodConfig.Values
-		return values, cmp.Or(api.Map(values, func(method string) error { return c.Text("A request method", &method, 1, 40, "-_") })...)
+		if slices.ContainsFunc(r.HttpRequestMethodConfig.Values, badMethod) {
+			return nil, c.Invalid("A request method has up to 40 capital letters, hyphens and underscores")
+		}
+		return r.HttpRequestMethodConfig.Values, nil
 	case field == queryString && r.QueryStringConfig != nil:
 		return api.Map(r.QueryStringConfig.Values, func(pair types.QueryStringKeyValuePair) string { return aws.ToString(pair.Value) }), nil
 	case field == sourceIP && r.SourceIpConfig != nil:

@@ -78,7 +78,7 @@ func createTargetGroup(c *api.Call, in *elb.CreateTargetGroupInput) (*elb.Create
 	if err := cmp.Or(checkName(c, in.Name), checkGroup(c, tg)); err != nil {
 		return nil, err
 	}
-	defaultHealthCheck(tg)
+	defaultHealthCheck(tg, in.HealthCheckProtocol)
 	if err := setHealthCheck(c, tg, &elb.ModifyTargetGroupInput{
 		HealthCheckEnabled: in.HealthCheckEnabled, HealthCheckProtocol: in.HealthCheckProtocol, HealthCheckPort: in.HealthCheckPort,
 		HealthCheckIntervalSeconds: in.HealthCheckIntervalSeconds, HealthCheckTimeoutSeconds: in.HealthCheckTimeoutSeconds,

@@ -13,19 +13,25 @@ import (
 
 const trafficPort = "traffic-port"
 
-// defaultHealthCheck sets the defaults that do not depend on the health check's own protocol.
-func defaultHealthCheck(tg *types.TargetGroup) {
-	var interval, timeout, unhealthy int32 = 30, 5, 2 // 5 is the user guide's; the API reference says 6
+// defaultHealthCheck sets the defaults for a check by the protocol that was asked for, if any.
+//
+// The SDK's comment gives a timeout of 6 seconds for HTTP and 10 for the rest. The user guides give those to the
+// checks of a Network Load Balancer, and 5 to an Application Load Balancer, as does the API's own example.
+func defaultHealthCheck(tg *types.TargetGroup, asked types.ProtocolEnum) {
+	var interval, timeout, unhealthy int32 = 30, 5, 2
 	protocol, port := types.ProtocolEnumHttp, new(trafficPort)
 	switch {
 	case tg.TargetType == lambda:
 		interval, timeout, unhealthy, protocol, port = 35, 30, 5, "", nil
-	case tg.TargetType == types.TargetTypeEnumAlb:
-		timeout = 6
 	case servedBy(tg.Protocol) == gateway:
 		interval, protocol, port = 10, types.ProtocolEnumTcp, new("80")
 	case servedBy(tg.Protocol) == network:
-		timeout, protocol = 10, types.ProtocolEnumTcp
+		if tg.TargetType != types.TargetTypeEnumAlb {
+			protocol = types.ProtocolEnumTcp
+		}
+		if timeout = 10; cmp.Or(asked, protocol) == types.ProtocolEnumHttp {
+			timeout = 6
+		}
 	}
 	tg.HealthCheckEnabled, tg.HealthCheckProtocol, tg.HealthCheckPort = new(tg.TargetType != lambda), protocol, port
 	tg.HealthCheckIntervalSeconds, tg.HealthCheckTimeoutSeconds = &interval, &timeout

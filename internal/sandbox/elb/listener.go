@@ -118,6 +118,9 @@ func modifyListener(c *api.Call, in *elb.ModifyListenerInput) (*elb.ModifyListen
 		return nil, err
 	}
 	s := &l.Shown
+	if isSecure(in.Protocol) && !isSecure(s.Protocol) && in.SslPolicy == nil {
+		return nil, c.Invalid("A listener that changes to %s must be given a security policy", in.Protocol)
+	}
 	if s.Port, s.Protocol = cmp.Or(in.Port, s.Port), cmp.Or(in.Protocol, s.Protocol); !isSecure(s.Protocol) {
 		s.Certificates, s.SslPolicy, s.AlpnPolicy, s.MutualAuthentication, l.Certificates = nil, nil, nil, nil, nil
 	}
