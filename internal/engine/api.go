@@ -75,7 +75,7 @@ type PlanOptions struct {
 	// Earlier has the plans of the rounds that this apply has carried out.
 	Earlier []*plan.Plan
 	Skips   []plan.Skip
-	// Explain gives every change its causes. Replacements always get theirs.
+	// Explain gives every change its causes. Deletes and replacements always get theirs.
 	Explain bool
 }
 

@@ -77,7 +77,7 @@ type Change struct {
 	// replaced, and StillUsedByMore counts the others.
 	StillUsedBy     []addr.Instance
 	StillUsedByMore int
-	// Causes are there for a replacement and for what it follows from, and for
+	// Causes are there for a delete or replacement and what it follows from, and for
 	// every change of a plan that is saved. Only a replacement has a Root.
 	Causes []Cause
 	Root   *Root

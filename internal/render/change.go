@@ -19,26 +19,28 @@ func (p *printer) symbol(a plan.Action) {
 		p.styled(second, other)
 	}
 	single := func(style Style, sign string) {
-		p.spaces(3 - len(sign))
+		before, after := p.margins(3 - len(sign))
+		p.spaces(before)
 		p.styled(style, sign)
+		p.spaces(after)
 	}
 	switch a {
 	case plan.Create:
-		single(green, "+")
+		single(Green, "+")
 	case plan.Update:
-		single(yellow, "~")
+		single(Yellow, "~")
 	case plan.Delete:
-		single(red, "-")
+		single(Red, "-")
 	case plan.Read:
-		single(cyan, "<=")
+		single(Cyan, "<=")
 	case plan.DeleteThenCreate:
-		pair(red, "-", green, "+")
+		pair(Red, "-", Green, "+")
 	case plan.CreateThenDelete:
-		pair(green, "+", red, "-")
+		pair(Green, "+", Red, "-")
 	case plan.CreateThenForget:
-		pair(green, "+", red, ".")
+		pair(Green, "+", Red, ".")
 	case plan.Forget:
-		single(red, ".")
+		single(Red, ".")
 	default:
 		p.put("   ")
 	}
@@ -82,7 +84,7 @@ func (p *printer) notes(c *plan.Change, notes []string) {
 	}
 	if destroysImport(c) {
 		p.put("  # ")
-		p.styled(yellow, importWarning)
+		p.styled(Yellow, importWarning)
 		p.put("\n")
 	}
 }

@@ -109,9 +109,9 @@ func (p *printer) snippet(s *report.Snippet) {
 		offset += len(line) + 1
 	}
 	if len(s.Values) > 0 {
-		p.put("    ", p.Paint(grey, "├────────────────"), "\n")
+		p.put("    ", p.Paint(Grey, "├────────────────"), "\n")
 	}
 	for _, v := range s.Values {
-		p.put("    ", p.Paint(grey, "│"), " ", p.Paint(Bold, Clean(v.Traversal)), " ", Clean(v.Statement), "\n")
+		p.put("    ", p.Paint(Grey, "│"), " ", p.Paint(Bold, Clean(v.Traversal)), " ", Clean(v.Statement), "\n")
 	}
 }

@@ -95,7 +95,7 @@ func run(changes []*plan.Change) (name string, length int) {
 	if length < 3 {
 		return name, 1
 	}
-	return name + " to " + Clean(changes[length-1].Addr.String()), length
+	return name + " through " + Clean(changes[length-1].Addr.String()), length
 }
 
 // successor gives the one step of an address, counted from its end, whose index

@@ -40,12 +40,29 @@ type lossKind struct {
 	at                 plan.Place
 }
 
+func loses(a plan.Action) bool { return a == plan.Delete || a.Replaces() }
+
+// byWeight puts first what does most to the objects that exist.
+func byWeight(a, b plan.Action) int {
+	order := []plan.Action{
+		plan.Delete, plan.DeleteThenCreate, plan.CreateThenDelete, plan.CreateThenForget, plan.Forget, plan.Update, plan.NoOp, plan.Create, plan.Read,
+	}
+	return cmp.Compare(slices.Index(order, a), slices.Index(order, b))
+}
+
+func lossWord(a plan.Action) string {
+	if a.Replaces() {
+		return "replace"
+	}
+	return "destroy"
+}
+
 // lossGroups has the deletes, and then the replacements.
 func (s *story) lossGroups() [][]*plan.Change {
 	var groups [][]*plan.Change
 	seen := map[lossKind]int{}
 	for _, c := range s.changes {
-		if c.Action != plan.Delete && !c.Action.Replaces() {
+		if !loses(c.Action) {
 			continue
 		}
 		root := s.root(c)
@@ -59,10 +76,7 @@ func (s *story) lossGroups() [][]*plan.Change {
 		}
 		groups[i] = append(groups[i], c)
 	}
-	rank := func(group []*plan.Change) int {
-		return slices.Index([]plan.Action{plan.Delete, plan.DeleteThenCreate, plan.CreateThenDelete, plan.CreateThenForget}, group[0].Action)
-	}
-	slices.SortStableFunc(groups, func(a, b []*plan.Change) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(groups, func(a, b []*plan.Change) int { return byWeight(a[0].Action, b[0].Action) })
 	return groups
 }
 
@@ -77,7 +91,7 @@ func (s *story) losses() []Loss {
 
 func (s *story) loss(group []*plan.Change) Loss {
 	first := group[0]
-	l := Loss{Action: first.Action, Address: Clean(first.Addr.String()), Verdict: "will be destroyed", Count: len(group), Cause: s.cause(first)}
+	l := Loss{Action: first.Action, Address: Clean(first.Addr.String()), Verdict: "will be destroyed", Count: len(group), Cause: s.causeOfAll(group)}
 	if first.Action.Replaces() {
 		l.Verdict = "will be replaced"
 	}
@@ -85,21 +99,26 @@ func (s *story) loss(group []*plan.Change) Loss {
 		l.Address = severalOf(group)
 		var names []string
 		rest := group
-		for len(rest) > 0 && len(names) < mostRuns {
+		for len(rest) == 1 || len(rest) > 0 && len(names) < mostRuns {
 			name, length := run(rest)
 			names, rest = append(names, name), rest[length:]
 		}
 		l.Instances = some(names, len(rest))
-		if slices.ContainsFunc(group[1:], func(c *plan.Change) bool { return s.cause(c) != l.Cause }) {
-			l.Cause = "for the first, " + l.Cause
-		}
 	}
-	l.Cause = Clean(l.Cause)
 	return l
 }
 
-// losses ends a plan with what cannot be undone. No line of it looks like one
-// of a diff or like the totals, which programs search plans for.
+// causeOfAll is the cause of some changes, or says that it is only the first one's.
+func (s *story) causeOfAll(changes []*plan.Change) string {
+	text := s.cause(changes[0])
+	if slices.ContainsFunc(changes[1:], func(c *plan.Change) bool { return s.cause(c) != text }) {
+		text = prefixed("for the first, ", text)
+	}
+	return Clean(text)
+}
+
+// losses ends a plan with what cannot be undone. It repeats neither the totals nor
+// the headings of the changes, which programs search plans for and count.
 func (p *printer) losses(s *story) {
 	groups := s.lossGroups()
 	if len(groups) == 0 {
@@ -107,50 +126,64 @@ func (p *printer) losses(s *story) {
 	}
 	p.put("\n")
 	p.styled(BoldRed, "Destructive changes:")
-	p.put(" ", tally(groups), ".\n\n")
+	p.put(" ", tallyOf(groups).String())
+	// A destroy is the cause of all.
+	destroy := s.whole.Mode == plan.Destroy
+	if destroy {
+		p.put(", since ", plainCauses[plan.CauseDestroy])
+	}
+	p.put(".\n\n")
 	for _, group := range groups[:min(len(groups), mostLosses)] {
-		l, word := s.loss(group), "destroy"
-		if l.Action.Replaces() {
-			word = "replace"
-		}
+		l := s.loss(group)
 		p.put("  ")
-		p.styled(red, word)
+		p.styled(Red, lossWord(l.Action))
 		p.put(" ")
 		p.styled(Bold, l.Address)
 		p.put("\n")
-		p.indented("    ", l.Instances)
-		p.indented("    ", prefixed("cause: ", l.Cause))
+		if !destroy {
+			p.indented(l.Instances)
+			p.indented(prefixed("cause: ", l.Cause))
+		}
 	}
 	if len(groups) > mostLosses {
-		p.put("  ... and ", tally(groups[mostLosses:]), " more, all shown above.\n")
+		p.put("  ... and another ", tallyOf(groups[mostLosses:]).String(), ", shown above.\n")
 	}
 }
 
-// tally counts the objects of some groups, such as "2 deletes and 1 replacement".
-func tally(groups [][]*plan.Change) string {
-	deletes, replacements := 0, 0
+// tally counts destructive changes.
+type tally struct{ deletes, replacements int }
+
+func tallyOf(groups [][]*plan.Change) (t tally) {
 	for _, group := range groups {
-		if group[0].Action == plan.Delete {
-			deletes += len(group)
-		} else {
-			replacements += len(group)
-		}
+		t.add(group[0].Action, len(group))
 	}
+	return t
+}
+
+func (t *tally) add(a plan.Action, count int) {
+	if a.Replaces() {
+		t.replacements += count
+	} else {
+		t.deletes += count
+	}
+}
+
+func (t tally) String() string {
 	var parts []string
-	if deletes > 0 {
-		parts = append(parts, plural(deletes, "delete"))
+	if t.deletes > 0 {
+		parts = append(parts, plural(t.deletes, "delete"))
 	}
-	if replacements > 0 {
-		parts = append(parts, plural(replacements, "replacement"))
+	if t.replacements > 0 {
+		parts = append(parts, plural(t.replacements, "replacement"))
 	}
 	return strings.Join(parts, " and ")
 }
 
-// indented prints one line, if there is any text. It is not wrapped, since a
-// value in it could then begin a line and pass for plumb's own words.
-func (p *printer) indented(indent, text string) {
+// indented wraps text, if there is any, under the line before.
+func (p *printer) indented(text string) {
+	const indent = "    "
 	if text != "" {
-		p.put(indent, text, "\n")
+		p.put(indent, strings.ReplaceAll(Options{Width: p.width() - len(indent)}.Wrap(text), "\n", "\n"+indent), "\n")
 	}
 }
 

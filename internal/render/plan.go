@@ -85,6 +85,7 @@ func Plan(w io.Writer, whole *plan.Plan, o Options) error {
 	}
 	p.waiting(whole.Waiting)
 	p.findings(whole.Findings)
+	p.losses(s)
 	switch {
 	case whole.Errored && !acts:
 		p.put("\n")

@@ -25,6 +25,9 @@ type Options struct {
 	Fold bool
 	// Similar warnings are shown once unless EveryWarning is set; errors, only if FoldErrors is.
 	EveryWarning, FoldErrors bool
+
+	// signsFirst puts action symbols in the first column, where a diff's are coloured.
+	signsFirst bool
 }
 
 func (o Options) width() int { return max(cmp.Or(o.Width, 78), 20) }
@@ -42,11 +45,11 @@ const (
 	BoldYellow Style = "\x1b[1;33m"
 	boldCyan   Style = "\x1b[1;36m"
 	underline  Style = "\x1b[4m"
-	red        Style = "\x1b[31m"
-	green      Style = "\x1b[32m"
-	yellow     Style = "\x1b[33m"
-	cyan       Style = "\x1b[36m"
-	grey       Style = "\x1b[90m"
+	Red        Style = "\x1b[31m"
+	Green      Style = "\x1b[32m"
+	Yellow     Style = "\x1b[33m"
+	Cyan       Style = "\x1b[36m"
+	Grey       Style = "\x1b[90m"
 	reset            = "\x1b[0m"
 )
 
@@ -59,7 +62,7 @@ func (o Options) Paint(style Style, text string) string {
 }
 
 // Rule is the line that separates the parts of a run.
-func (o Options) Rule() string { return o.Paint(grey, strings.Repeat("─", o.width()-1)) }
+func (o Options) Rule() string { return o.Paint(Grey, strings.Repeat("─", o.width()-1)) }
 
 // Wrap breaks prose at the width. Indented lines are left as they are.
 func (o Options) Wrap(text string) string {

@@ -26,14 +26,24 @@ type Progress struct {
 	w       io.Writer
 	out     printer
 	flusher *time.Timer
+	// endsOnly leaves it to a live display to say what has begun and goes on.
+	endsOnly bool
 }
 
 // NewProgress returns a printer whose Observe suits engine.Options. Call Flush
 // before anything else is written to w.
 func NewProgress(w io.Writer, o Options) *Progress {
 	p := &Progress{w: w, out: printer{Options: o}}
-	p.Tracker = NewTracker(p.still)
+	p.Tracker = NewTracker(p.remind)
 	p.flusher = time.AfterFunc(flushDelay, p.Flush)
+	return p
+}
+
+// NewRecord is NewProgress for the lines above a live display. An operation that
+// has a line for its end gets no other, and gets one if it fails.
+func NewRecord(w io.Writer, o Options) *Progress {
+	p := NewProgress(w, o)
+	p.endsOnly = true
 	return p
 }
 
@@ -117,8 +127,11 @@ func (p *Progress) operation(e engine.Event) {
 	}
 	words, id := WordingOf(e.Op), identify(e.IDKey, e.ID)
 	switch {
-	case e.Stage == engine.Started:
+	case e.Stage == engine.Started && (!p.endsOnly || words.Finished == ""):
 		p.line(e.Addr, words.Started, bracket(id))
+	case e.Stage == engine.Failed && p.endsOnly && words.Finished != "":
+		p.out.styled(BoldRed, Clean(e.Addr.String()), ": ", words.Finished, " failed after ", e.Elapsed.Round(time.Second).String())
+		p.out.put("\n")
 	case e.Stage == engine.Finished && words.Finished != "":
 		if e.Op == engine.OpDelete {
 			id = ""
@@ -127,8 +140,14 @@ func (p *Progress) operation(e engine.Event) {
 	}
 }
 
-// still names an operation that has run for another ten seconds.
-func (p *Progress) still(e engine.Event) {
+func (p *Progress) remind(e engine.Event) {
+	if !p.endsOnly {
+		p.Still(e)
+	}
+}
+
+// Still names an operation that goes on.
+func (p *Progress) Still(e engine.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	seconds := int(e.Elapsed / time.Second)
@@ -136,7 +155,7 @@ func (p *Progress) still(e engine.Event) {
 	if id := identify(e.IDKey, e.ID); id != "" {
 		detail = id + ", " + detail
 	}
-	p.line(e.Addr, "Still "+WordingOf(e.Op).Still+"...", bracket(detail))
+	p.line(e.Addr, "Still "+WordingOf(e.Op).Doing+"...", bracket(detail))
 	p.write()
 }
 

@@ -13,15 +13,17 @@ import (
 const stillEvery = 10 * time.Second
 
 // Wording is how an operation is announced, recalled and concluded.
-type Wording struct{ Started, Still, Finished string }
+type Wording struct{ Started, Doing, Finished string }
 
-// WordingOf has only Started for the operations that end without a word.
+// WordingOf has no Finished for the operations that end without a word.
 func WordingOf(op engine.Op) Wording {
 	switch op {
 	case engine.OpRefresh:
-		return Wording{Started: "Refreshing state..."}
+		return Wording{Started: "Refreshing state...", Doing: "refreshing"}
 	case engine.OpImport:
-		return Wording{Started: "Preparing import..."}
+		return Wording{Started: "Preparing import...", Doing: "importing"}
+	case engine.OpInvoke:
+		return Wording{Doing: "invoking"}
 	case engine.OpRead:
 		return Wording{"Reading...", "reading", "Read"}
 	case engine.OpCreate:
@@ -87,7 +89,7 @@ func (t *Tracker) Track(e engine.Event) {
 	defer t.mu.Unlock()
 	switch e.Stage {
 	case engine.Started:
-		if WordingOf(e.Op).Still == "" {
+		if WordingOf(e.Op).Finished == "" {
 			return
 		}
 		t.running[task{e.Op, e.Addr}] = &running{e, time.Now()}

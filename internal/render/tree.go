@@ -24,42 +24,51 @@ func (at place) inner() place { return place{depth: at.depth + 1, all: at.all} }
 
 // start begins a line with its indentation and action symbol.
 func (p *printer) start(at place, action diff.Action) {
-	p.spaces(4 * at.depth)
 	if p.plain {
+		p.spaces(4 * at.depth)
 		return
 	}
-	p.put("  ")
+	before, after := p.margins(4*at.depth + 2)
+	p.spaces(before)
 	switch action {
 	case diff.Add:
-		p.sign(green, "+")
+		p.sign(Green, "+")
 	case diff.Change:
-		p.sign(yellow, "~")
+		p.sign(Yellow, "~")
 	case diff.Remove:
-		p.sign(red, "-")
+		p.sign(Red, "-")
 	default:
 		p.put(" ")
 	}
-	p.put(" ")
+	p.spaces(after + 1)
+}
+
+// margins shares an indentation out between the two sides of a symbol.
+func (p *printer) margins(indent int) (before, after int) {
+	if p.signsFirst {
+		return 0, indent
+	}
+	return indent, 0
 }
 
 func (p *printer) forces(n *diff.Node, at place) {
 	if n.Forces || at.forced {
 		p.put(" ")
 		p.mark(markForces)
-		p.styled(red, "# forces replacement")
+		p.styled(Red, "# forces replacement")
 	}
 }
 
 func (p *printer) arrow() {
 	p.put(" ")
-	p.styled(yellow, "->")
+	p.styled(Yellow, "->")
 	p.put(" ")
 }
 
 func (p *printer) toNull(n *diff.Node, at place) {
 	if at.toNull && n.Action == diff.Remove {
 		p.put(" ")
-		p.styled(grey, "-> null")
+		p.styled(Grey, "-> null")
 	}
 }
 
@@ -67,7 +76,7 @@ func (p *printer) hiddenCount(at place, count int, noun string) {
 	if count > 0 {
 		p.start(at, diff.Keep)
 		p.mark('#')
-		p.styled(grey, "# (", plural(count, noun), " hidden)")
+		p.styled(Grey, "# (", plural(count, noun), " hidden)")
 		p.put("\n")
 	}
 }
@@ -300,7 +309,7 @@ func (p *printer) sensitivityWarning(n *diff.Node, at place) {
 	}
 	p.spaces(4*at.depth + 2)
 	p.put("# ")
-	p.styled(yellow, "Warning")
+	p.styled(Yellow, "Warning")
 	if n.Sensitivity == diff.BecomesSensitive {
 		p.put(": this becomes sensitive, and is hidden from now on.")
 	} else {

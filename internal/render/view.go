@@ -31,8 +31,10 @@ type Entry struct {
 	// Address and Verdict make a heading: "a.b[0]" and "must be replaced".
 	Address, Verdict string
 	// Instances names all that a folded entry stands for, a run such as
-	// "a.b[0] to a.b[9]" as one. Address is then "10 instances of a.b".
+	// "a.b[0] through a.b[9]" as one. Address is then "10 instances of a.b".
 	Instances []string
+	// Count is 1, unless the entry is folded.
+	Count int
 	// Block is the address without any key.
 	Block  string
 	Action plan.Action
@@ -74,12 +76,12 @@ func NewView(whole *plan.Plan, o Options) *View {
 	}
 	for _, in := range s.invoked {
 		p.invocation(whole, in)
-		e := Entry{Address: Clean(in.Addr.String()), Block: Clean(string(in.Addr.Block())), Verdict: "will be invoked", Invocation: in}
+		e := Entry{Count: 1, Address: Clean(in.Addr.String()), Block: Clean(string(in.Addr.Block())), Verdict: "will be invoked", Invocation: in}
 		e.Diff, e.Marks = p.takeDiff()
 		v.Changes = append(v.Changes, e)
 	}
 	for _, d := range diff.Drift(whole, o.diff()) {
-		e := Entry{Block: Clean(string(d.Addr.Block())), Action: d.Action, Notes: driftNotes(d.Change), Change: d.Change}
+		e := Entry{Count: 1, Block: Clean(string(d.Addr.Block())), Action: d.Action, Notes: driftNotes(d.Change), Change: d.Change}
 		p.driftVerdict(d.Change)
 		e.Address, e.Verdict = Clean(subject(d.Change)), p.takeVerdict()
 		p.resource(d.Change, &d.Tree, place{})
@@ -91,14 +93,14 @@ func NewView(whole *plan.Plan, o Options) *View {
 			out := whole.Outputs[i]
 			p.member(&n, place{toNull: true}, attributeName(n.Name), 0, "\n")
 			name := Clean("output." + out.Name)
-			e := Entry{Address: name, Block: name, Action: out.Action, Verdict: strings.TrimSpace(outputVerdicts[out.Action]), Output: out}
+			e := Entry{Count: 1, Address: name, Block: name, Action: out.Action, Verdict: strings.TrimSpace(outputVerdicts[out.Action]), Output: out}
 			e.Diff, e.Marks = p.takeDiff()
 			s.explain(&e, out.Causes)
 			v.Outputs = append(v.Outputs, e)
 		}
 	}
 	for _, w := range whole.Waiting {
-		v.Waiting = append(v.Waiting, Entry{Address: Clean(w.Addr.String()), Verdict: strings.TrimSpace(waitVerdict(w)), Cause: Clean(w.Cause), Waiting: w})
+		v.Waiting = append(v.Waiting, Entry{Count: 1, Address: Clean(w.Addr.String()), Verdict: strings.TrimSpace(waitVerdict(w)), Cause: Clean(w.Cause), Waiting: w})
 	}
 	v.Headline = v.headline(whole)
 	return v
@@ -187,7 +189,7 @@ func newStory(whole *plan.Plan) *story {
 
 func (s *story) entry(p *printer, f fold) Entry {
 	c := f.changes[0]
-	e := Entry{Address: Clean(subject(c)), Block: Clean(string(c.Addr.Block())), Action: c.Action, Change: c}
+	e := Entry{Count: len(f.changes), Address: Clean(subject(c)), Block: Clean(string(c.Addr.Block())), Action: c.Action, Change: c}
 	if len(f.changes) > 1 {
 		e.Address, e.Instances = severalOf(f.changes), runs(f.changes)
 	}
@@ -203,8 +205,8 @@ func (s *story) entry(p *printer, f fold) Entry {
 	e.Diff, e.Marks = p.takeDiff()
 	if len(f.changes) == 1 {
 		s.explain(&e, cause.OfChange(c).Causes)
-		e.Cause = Clean(s.cause(c))
 	}
+	e.Cause = s.causeOfAll(f.changes)
 	return e
 }
 

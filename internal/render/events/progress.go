@@ -90,7 +90,7 @@ func (s *Stream) operation(e engine.Event) {
 
 func (s *Stream) still(e engine.Event) {
 	op := operations[e.Op]
-	s.hook(e, op.family+"_progress", fmt.Sprintf("Still %s... [%s elapsed]", render.WordingOf(e.Op).Still, e.Elapsed),
+	s.hook(e, op.family+"_progress", fmt.Sprintf("Still %s... [%s elapsed]", render.WordingOf(e.Op).Doing, e.Elapsed),
 		fields{"action": op.action, "elapsed_seconds": e.Elapsed.Seconds()})
 }
 
