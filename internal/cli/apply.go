@@ -20,7 +20,7 @@ func (a *app) applyCommand() *cobra.Command {
 		Short: "Create, change and delete objects to match the configuration",
 		Long: "Make a plan, ask for approval, and carry it out. Blocks whose instances are not known yet are\n" +
 			"planned in further rounds. Given a saved plan, carry out exactly that, without asking.",
-		Example: "plumb apply\nplumb apply -auto-approve -var size=3\nplumb apply next.plan",
+		Example: "plumb apply\nplumb apply -auto-approve -var size=3\nplumb apply -fold\nplumb apply next.plan",
 		Run:     a.runs(0, 1, a.apply),
 	}
 	a.addApplyFlags(cmd)
@@ -45,6 +45,7 @@ func (a *app) destroyCommand() *cobra.Command {
 func (a *app) addApplyFlags(cmd *cobra.Command) {
 	a.flags.addPlanning(cmd.Flags())
 	a.flags.addReporting(cmd.Flags())
+	a.flags.addFold(cmd.Flags())
 	a.flags.addStateWrites(cmd.Flags())
 	cmd.Flags().BoolVar(&a.flags.approve, "auto-approve", false, "Do not ask for approval")
 	cmd.Flags().BoolVar(&a.flags.verify, "verify", false, "Plan again afterwards, and fail if anything did not settle")

@@ -19,6 +19,7 @@ import (
 	"plumb/internal/engine"
 	"plumb/internal/install"
 	"plumb/internal/provider"
+	"plumb/internal/render"
 	"plumb/internal/state"
 )
 
@@ -153,7 +154,7 @@ func (a *app) spareBuiltins(p *project, stored *state.State, needs install.Needs
 			return false
 		}
 		if user := a.firstLacking(b.Provider, schemas, p, stored); user != "" {
-			fmt.Fprintf(a.stdout, "- Using the built-in %s, and its plugin for %s\n", b.Provider.Short(), user)
+			fmt.Fprintf(a.stdout, "- Using the built-in %s, and its plugin for %s\n", b.Provider.Short(), render.Clean(user))
 			delete(installed.Supplied, b.Provider)
 		} else if outdated {
 			delete(installed.Supplied, b.Provider)

@@ -84,11 +84,12 @@ func Run(options Options, args []string) (code int) {
 		if cancel(errInterrupted); a.serving.Load() {
 			return
 		}
-		fmt.Fprint(a.stderr, "\nInterrupt received. Starting nothing new, and waiting for the operations in progress.\n"+
-			"A second interrupt saves the state and exits at once, which may leave objects untracked.\n")
+		fmt.Fprint(a.stderr, "\nInterrupt received. Starting nothing new, and waiting for the operations in\n"+
+			"progress. A second interrupt saves the state and exits at once, which may\nleave objects untracked.\n")
 	}, a.abort)
 	defer func() {
 		if r := recover(); r != nil {
+			a.endDisplay()
 			fmt.Fprintf(a.stderr, "\nPlumb crashed, which is a bug. All finished work is recorded.\n\npanic: %v\n\n%s", r, debug.Stack())
 			a.ok(a.closeState())
 			a.flush()
@@ -200,6 +201,7 @@ func (a *app) abort() {
 		a.abandon()
 	}
 	diags := a.closeState()
+	a.endDisplay()
 	diags = append(diags, diag.Error(nil, "Interrupted twice",
 		"Plumb did not wait for the operations in progress. The next run names any object that they may have created.")...)
 	_ = render.Diagnostics(a.stderr, diags, nil, render.Options{})

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
 	"golang.org/x/term"
@@ -14,6 +15,7 @@ import (
 	"plumb/internal/diag"
 	"plumb/internal/render"
 	"plumb/internal/render/events"
+	"plumb/internal/render/live"
 )
 
 // console is where a run talks to its user.
@@ -25,6 +27,8 @@ type console struct {
 	compact        bool
 	deprecations   deprecations
 	events         *events.Stream // nil unless stdout is a -json stream
+	// display is nil unless progress is live. The second interrupt reads it too.
+	display atomic.Pointer[live.Display]
 	// dataOnly keeps warnings off stdout, which a program reads.
 	dataOnly bool
 	// program is how a command that is suggested must begin, if not with "plumb" alone.
@@ -39,8 +43,8 @@ type console struct {
 
 // openConsole calls broken when stdout can no longer be written.
 func (c *console) openConsole(broken func(error)) {
-	c.stdout = &stream{to: os.Stdout, failed: broken}
-	c.stderr = &stream{to: os.Stderr, failed: func(error) {}}
+	c.stdout = &stream{to: guarded(os.Stdout), failed: broken}
+	c.stderr = &stream{to: guarded(os.Stderr), failed: func(error) {}}
 	c.prompter = newPrompter(os.Stdin, c.stdout)
 	c.files = func() map[string]*hcl.File { return nil }
 }
@@ -49,7 +53,8 @@ func (c *console) chooseStyle(f *flags) {
 	width, _, err := term.GetSize(int(os.Stdout.Fd()))
 	c.terminal, c.compact, c.deprecations = err == nil, f.compactWarnings, f.deprecations
 	c.style = render.Options{
-		Color:         c.terminal && !f.noColor && os.Getenv("NO_COLOR") == "",
+		Color:         c.terminal && !f.noColor && os.Getenv("NO_COLOR") == "" && !dumbTerminal(),
+		Fold:          f.fold,
 		Width:         max(width, 0),
 		ShowSensitive: f.showSensitive,
 		EveryWarning:  !f.foldWarnings,

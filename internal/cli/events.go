@@ -40,6 +40,8 @@ func (a *app) newProgress() progress {
 		return a.events.Progress()
 	case a.flags.concise:
 		return render.NewProgress(io.Discard, a.style)
+	case a.watched():
+		return a.newDisplay()
 	}
 	return render.NewProgress(a.stdout, a.style)
 }

@@ -23,6 +23,7 @@ type flags struct {
 	noColor         bool
 	compactWarnings bool
 	showSensitive   bool
+	fold            bool
 	json            bool
 	input           bool
 
@@ -124,6 +125,10 @@ func addIgnoreRemoteVersion(set *pflag.FlagSet) {
 
 func (f *flags) addShowSensitive(set *pflag.FlagSet) {
 	set.BoolVar(&f.showSensitive, "show-sensitive", false, "Print sensitive values")
+}
+
+func (f *flags) addFold(set *pflag.FlagSet) {
+	set.BoolVar(&f.fold, "fold", false, "Show identical changes to the instances of a block once")
 }
 
 func (f *flags) addJSON(set *pflag.FlagSet) {

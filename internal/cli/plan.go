@@ -15,6 +15,7 @@ import (
 	"plumb/internal/engine"
 	"plumb/internal/plan"
 	"plumb/internal/render"
+	"plumb/internal/render/live"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -22,12 +23,13 @@ func (a *app) planCommand() *cobra.Command {
 		Use:   "plan [options]",
 		Short: "Show what applying the configuration would change",
 		Example: "plumb plan -var-file=prod.tfvars -out=next.plan\nplumb plan -target=module.network -replace='aws_instance.web[0]'\n" +
-			"plumb plan -generate-config-out=imported.tf",
+			"plumb plan -fold\nplumb plan -generate-config-out=imported.tf",
 		Run: a.runs(0, 0, a.plan),
 	}
 	f, set := &a.flags, cmd.Flags()
 	f.addPlanning(set)
 	f.addReporting(set)
+	f.addFold(set)
 	f.addModes(set)
 	f.addState(set)
 	f.addLock(set)
@@ -71,7 +73,11 @@ func (a *app) makePlan(e *engine.Engine, p *project, options engine.PlanOptions)
 		return nil, false
 	}
 	options.Variables, options.Skips = p.variables, append(skips, options.Skips...)
-	planned, diags := e.Plan(a.ctx, a.session.State(), options)
+	stored := a.session.State()
+	if d, ok := p.progress.(*live.Display); ok {
+		d.Planning(stored, options)
+	}
+	planned, diags := e.Plan(a.ctx, stored, options)
 	p.progress.Flush()
 	ok := a.ok(diags)
 	if a.interrupted() || ok && !a.ok(backend.Diagnostics(a.session.Check(planned.Prior))) {

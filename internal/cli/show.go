@@ -19,10 +19,11 @@ import (
 
 func (a *app) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "show [options] [FILE]",
-		Short:   "Show the state, or a saved plan",
-		Long:    "Show a saved plan or a state file, or else the current state. JSON holds sensitive values in the clear.",
-		Example: "plumb show\nplumb show next.plan\nplumb show -json next.plan\nplumb show -html next.plan > plan.html\nplumb show -json -config",
+		Use:   "show [options] [FILE]",
+		Short: "Show the state, or a saved plan",
+		Long:  "Show a saved plan or a state file, or else the current state. JSON holds sensitive values in the clear.",
+		Example: "plumb show\nplumb show next.plan\nplumb show -fold next.plan\nplumb show -json next.plan\n" +
+			"plumb show -markdown next.plan > comment.md\nplumb show -html next.plan > plan.html\nplumb show -json -config",
 	}
 	set := cmd.Flags()
 	current := set.Bool("state", false, "Show the current state, as with no file")
@@ -30,7 +31,9 @@ func (a *app) showCommand() *cobra.Command {
 	whole := set.Bool("config", false, "Describe the configuration; needs -json")
 	module := set.String("module", "", "Describe the module in `DIR` alone, which needs no init; needs -json")
 	html := set.Bool("html", false, "Write a saved plan as one web page, which needs no other file")
+	markdown := set.Bool("markdown", false, "Write a saved plan as Markdown that fits a pull request comment")
 	a.flags.addJSON(set)
+	a.flags.addFold(set)
 	a.flags.addShowSensitive(set)
 	a.flags.addVariables(set)
 	cmd.Run = a.runs(0, 1, func(files []string) {
@@ -42,8 +45,8 @@ func (a *app) showCommand() *cobra.Command {
 		switch {
 		case len(files)+len(given) > 1:
 			a.ok(diag.Error(nil, "Conflicting options", "Give only one of -state, -plan, -config, -module and a file."))
-		case *html:
-			a.showPage(files)
+		case *html || *markdown:
+			a.share(files, *html, *markdown)
 		case *whole:
 			a.showConfig()
 		case *module != "":
@@ -83,19 +86,21 @@ func (a *app) showFile(path string, mustBePlan bool) {
 	}
 }
 
-func (a *app) showPage(files []string) {
+// share writes a saved plan for others to read, and so without its secrets.
+func (a *app) share(files []string, html, markdown bool) {
 	switch {
 	case len(files) == 0:
-		a.ok(diag.Error(nil, "No plan to show", "-html shows a saved plan. Save one with plan -out=FILE, and name the file."))
-	case a.flags.json || a.flags.showSensitive:
-		a.ok(diag.Error(nil, "Conflicting options", "-html writes a page to pass on, which holds no sensitive value. Give it without -json and -show-sensitive."))
+		a.ok(diag.Error(nil, "No plan to show", "-html and -markdown show a saved plan. Save one with plan -out=FILE, and name the file."))
+	case html && markdown || a.flags.json || a.flags.showSensitive:
+		a.ok(diag.Error(nil, "Conflicting options",
+			"-html and -markdown write a plan to pass on, which holds no sensitive value. Give one of them, without -json and -show-sensitive."))
 	default:
-		data, err := os.ReadFile(files[0])
-		if !a.ok(diag.FromErr("Cannot read the file", err)) {
-			return
-		}
-		if file, diags := a.decodePlan(files[0], data); a.ok(diags) {
+		switch file, diags := a.readPlan(files[0]); {
+		case !a.ok(diags):
+		case html:
 			a.printed(page.Write(a.stdout, file.Plan))
+		default:
+			a.printed(render.Markdown(a.stdout, file.Plan, a.style))
 		}
 	}
 }
