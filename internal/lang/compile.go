@@ -160,12 +160,7 @@ func (c *Compiler) rewrite(expr hclsyntax.Expression) (hclsyntax.Expression, lev
 	case *hclsyntax.ObjectConsKeyExpr:
 		return c.objectKey(e)
 	case *hclsyntax.TemplateExpr:
-		if e.IsStringLiteral() {
-			v, _ := e.Value(nil)
-			return &hclsyntax.LiteralValueExpr{Val: v, SrcRange: e.SrcRange}, invariant
-		}
-		n := *e
-		return &n, c.operands(detach(&n.Parts)...)
+		return c.template(e)
 	case *hclsyntax.TemplateJoinExpr:
 		n := *e
 		return &n, c.operands(&n.Tuple)

@@ -62,6 +62,7 @@ func TestCompilingKeepsTheMeaning(t *testing.T) {
 		`{a = 1, (local.list[count.index % 12]) = 2, "x${count.index}" = -count.index, null = true}`,
 		`try(local.map.missing, local.list[count.index], "none")`,
 		`count.index > 3 ? local.map.missing : "%{for k in local.list}${k},%{endfor}"`,
+		`"${count.index} ${-count.index} ${count.index / 4} ${count.index * 1e18} ${pow(10, count.index + 9)} ${sensitive(count.index)}"`,
 		`convert([count.index], list(string))`,
 		`max([count.index, length(local.list)]...)`,
 	}

@@ -127,12 +127,19 @@ func appendNumber(dst []byte, f *big.Float) ([]byte, *fault) {
 	if !storableNumber(f) {
 		return nil, fail(Unstorable)
 	}
-	exponent := f.MantExp(nil)
-	// Beyond its precision a whole number is written with its last digits rounded.
-	if n, accuracy := f.Int64(); accuracy == big.Exact && exponent <= int(f.Prec()) && (n != 0 || !f.Signbit()) {
-		return strconv.AppendInt(dst, n, 10), nil
+	if dst, ok := AppendWhole(dst, f); ok {
+		return dst, nil
 	}
 	return f.Append(dst, 'f', -1), nil
+}
+
+// AppendWhole appends a small whole number as cty would write it, and reports whether f is one.
+func AppendWhole(dst []byte, f *big.Float) ([]byte, bool) {
+	// Beyond its precision a whole number is written with its last digits rounded.
+	if n, accuracy := f.Int64(); accuracy == big.Exact && f.MantExp(nil) <= int(f.Prec()) && (n != 0 || !f.Signbit()) {
+		return strconv.AppendInt(dst, n, 10), true
+	}
+	return dst, false
 }
 
 func appendObject(dst []byte, v cty.Value, types map[string]cty.Type) ([]byte, *fault) {

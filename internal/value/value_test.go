@@ -120,6 +120,19 @@ func drawCollection(t *rapid.T, ty cty.Type) cty.Value {
 	return cty.MapVal(byName)
 }
 
+func TestSharingATypeKeepsTheValue(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		ty := drawType(t, 3)
+		v, other := drawValue(t, ty), drawValue(t, ty)
+		if rapid.Bool().Draw(t, "marked") {
+			v = v.Mark("m")
+		}
+		if got, shared := Share(v, other.Type()); !got.RawEquals(v) || shared != v.Type().Equals(other.Type()) {
+			t.Fatalf("got %#v, %t for %#v", got, shared, v)
+		}
+	})
+}
+
 func TestJSONAgreesWithCty(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		ty := drawType(t, 3)
