@@ -8,7 +8,7 @@ import (
 )
 
 func TestConforms(t *testing.T) {
-	if err := thing.Conforms(value(t, `any=1, tuple=[{any="x"}]`)); err != nil {
+	if err := thing.Conforms(thingOf(t, `any=1, tuple=[{any="x"}]`)); err != nil {
 		t.Error(err)
 	}
 	fields := thing.Empty().AsValueMap()
@@ -45,7 +45,7 @@ func TestCheckPlan(t *testing.T) {
 		{"an unknown set element", `null`, `set=[{a=1}]`, `set=[unknown]`, "set was planned with an element"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			wantFault(t, thing.CheckPlan(value(t, tt.prior), value(t, tt.config), value(t, tt.planned)), tt.want)
+			wantFault(t, thing.CheckPlan(thingOf(t, tt.prior), thingOf(t, tt.config), thingOf(t, tt.planned)), tt.want)
 		})
 	}
 }
@@ -77,7 +77,7 @@ func TestCheckResult(t *testing.T) {
 		{"changed sets inside sets", `deep=[{set=[{a=1, c=unknown}]}]`, `deep=[{set=[{a=2, c=1}]}]`, "deep has other elements"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			wantFault(t, thing.CheckResult(value(t, tt.planned), value(t, tt.actual)), tt.want)
+			wantFault(t, thing.CheckResult(thingOf(t, tt.planned), thingOf(t, tt.actual)), tt.want)
 		})
 	}
 }

@@ -58,9 +58,9 @@ var (
 	}
 )
 
-// value reads a thing from the inside of an HCL object, or from "null". What is
+// thingOf reads a thing from the inside of an HCL object, or from "null". What is
 // left out is empty; unknown is unknown, and prefixed an unknown that starts with "p".
-func value(t *testing.T, text string) cty.Value {
+func thingOf(t *testing.T, text string) cty.Value {
 	t.Helper()
 	if text == "null" {
 		return cty.NullVal(thing.Type())
@@ -107,7 +107,7 @@ func as(t *testing.T, v cty.Value, ty cty.Type) cty.Value {
 
 func wantValue(t *testing.T, got cty.Value, want string) {
 	t.Helper()
-	for name, want := range value(t, want).AsValueMap() {
+	for name, want := range thingOf(t, want).AsValueMap() {
 		if got := got.GetAttr(name); !got.RawEquals(want) {
 			t.Errorf("%s is\n%#v, want\n%#v", name, got, want)
 		}

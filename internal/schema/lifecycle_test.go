@@ -26,13 +26,13 @@ func TestIgnore(t *testing.T) {
 		{"a change of type", `tuple[0].any`, `tuple=[{any=1}]`, `tuple=[{any="x"}]`, `tuple=[{any=1}]`},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			wantValue(t, thing.Ignore(value(t, tt.prior), value(t, tt.config), paths(t, tt.paths)), tt.want)
+			wantValue(t, thing.Ignore(thingOf(t, tt.prior), thingOf(t, tt.config), paths(t, tt.paths)), tt.want)
 		})
 	}
 }
 
 func TestIgnoreAll(t *testing.T) {
-	wantValue(t, thing.IgnoreAll(value(t, `a=1, c=1, oc=1, set=[{a=1, c=1}], object={c=1, oc=1}`)), `a=1, oc=1, set=[{a=1}], object={oc=1}`)
+	wantValue(t, thing.IgnoreAll(thingOf(t, `a=1, c=1, oc=1, set=[{a=1, c=1}], object={c=1, oc=1}`)), `a=1, oc=1, set=[{a=1}], object={oc=1}`)
 }
 
 func TestReplacePaths(t *testing.T) {
@@ -49,7 +49,7 @@ func TestReplacePaths(t *testing.T) {
 		{name: "write-only survives", requested: `wo`, want: `wo`, writeOnly: true},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			got, writeOnly, err := thing.ReplacePaths(paths(t, tt.requested), value(t, tt.prior), value(t, tt.planned))
+			got, writeOnly, err := thing.ReplacePaths(paths(t, tt.requested), thingOf(t, tt.prior), thingOf(t, tt.planned))
 			if wantPaths(t, got, tt.want); writeOnly != tt.writeOnly || (err != nil) != tt.fails {
 				t.Errorf("got write-only %t and error %v", writeOnly, err)
 			}
@@ -65,12 +65,12 @@ func TestSensitivePaths(t *testing.T) {
 		`login=[{s=1}, {}]`: `hidden login[0].s login[1].s`,
 		`logins=[{s=1}]`:    `hidden logins`,
 	} {
-		wantPaths(t, thing.SensitivePaths(value(t, given)), want)
+		wantPaths(t, thing.SensitivePaths(thingOf(t, given)), want)
 	}
 }
 
 func TestWriteOnly(t *testing.T) {
-	config := value(t, `a=1, wo={k=1}, login=[{a=1}, {wo=unknown}]`)
+	config := thingOf(t, `a=1, wo={k=1}, login=[{a=1}, {wo=unknown}]`)
 	wantPaths(t, thing.SetWriteOnly(config), `wo login[1].wo`)
 	for path, want := range map[string]bool{`wo`: true, `wo["k"]`: true, `login[0].wo`: true, `login[0].a`: false, `login[0]`: false, `login`: false, `nothing`: false} {
 		if got := thing.IsWriteOnly(paths(t, path)[0]); got != want {

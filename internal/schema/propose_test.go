@@ -29,13 +29,13 @@ func TestPropose(t *testing.T) {
 		{"equal sets inside sets", `deep=[{c=1, set=[{a=1}]}]`, `deep=[{set=[{a=1}]}]`, `deep=[{c=1, set=[{a=1}]}]`},
 		{"unequal sets inside sets", `deep=[{c=1, set=[{a=1, c=2}]}]`, `deep=[{set=[{a=1}]}]`, `deep=[{set=[{a=1}]}]`},
 	} {
-		t.Run(tt.name, func(t *testing.T) { wantValue(t, thing.Propose(value(t, tt.prior), value(t, tt.config)), tt.want) })
+		t.Run(tt.name, func(t *testing.T) { wantValue(t, thing.Propose(thingOf(t, tt.prior), thingOf(t, tt.config)), tt.want) })
 	}
 }
 
 func TestDeferredRead(t *testing.T) {
 	const unset = `c=unknown, oc=unknown`
-	wantValue(t, thing.DeferredRead(value(t, `oc=1, list=[{a=1}], map={k={}}, set=[{a=1}], single=unknown`)),
+	wantValue(t, thing.DeferredRead(thingOf(t, `oc=1, list=[{a=1}], map={k={}}, set=[{a=1}], single=unknown`)),
 		`c=unknown, oc=1, object=unknown, group={`+unset+`}, list=[{a=1, `+unset+`}], map={k={`+unset+`}}, set=[{a=1}], single=unknown`)
 }
 
@@ -59,9 +59,9 @@ func TestNormalize(t *testing.T) {
 		{"unknown at depth", `deep=unknown`, `deep=[{a=unknown, c=unknown, list=[` + blank + `], set=[` + blank + `]}]`},
 		{"left alone", `map=null, tuple=null, objects=unknown`, `map=null, tuple=null, objects=unknown`},
 	} {
-		t.Run(tt.name, func(t *testing.T) { wantValue(t, thing.Normalize(value(t, tt.given)), tt.want) })
+		t.Run(tt.name, func(t *testing.T) { wantValue(t, thing.Normalize(thingOf(t, tt.given)), tt.want) })
 	}
-	if !thing.Normalize(value(t, `null`)).IsNull() {
+	if !thing.Normalize(thingOf(t, `null`)).IsNull() {
 		t.Error("an object that is gone came back")
 	}
 }
