@@ -61,11 +61,12 @@ type explainer struct {
 }
 
 // Explain gives each replacement in p its causes and its root, and causes to each
-// delete and to the changes on the way there. With all, every change gets its causes.
+// delete outside a destroy and to the changes on the way there. With all, every
+// change gets its causes.
 func Explain(p *plan.Plan, w World, stored *state.State, all bool) {
 	var wanted []*plan.Change
 	for _, c := range p.Changes {
-		if all && c.Acts() || c.Action.Replaces() || c.Action == plan.Delete {
+		if all && c.Acts() || c.Action.Replaces() || c.Action == plan.Delete && p.Mode != plan.Destroy {
 			wanted = append(wanted, c)
 		}
 	}
