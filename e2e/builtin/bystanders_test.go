@@ -167,3 +167,20 @@ resource "aws_subnet" "more" {
 		}
 	}
 }
+
+func TestDefaultACLLeavesAnotherACLAlone(t *testing.T) {
+	c := configured(t, `
+variable "id" {}
+resource "aws_default_network_acl" "main" { default_network_acl_id = var.id }`)
+	client := ec2.NewFromConfig(sandboxtest.Config(c.Sandbox))
+	vpc := sandboxtest.Must(client.CreateVpc(t.Context(), &ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16")})).Vpc
+	id := sandboxtest.Must(client.CreateNetworkAcl(t.Context(), &ec2.CreateNetworkAclInput{VpcId: vpc.VpcId})).NetworkAcl.NetworkAclId
+	sandboxtest.Must(client.CreateNetworkAclEntry(t.Context(), &ec2.CreateNetworkAclEntryInput{
+		NetworkAclId: id, Egress: new(false), RuleNumber: new(int32(1)), Protocol: new("-1"), RuleAction: "allow", CidrBlock: vpc.CidrBlock,
+	}))
+	c.plumb.expect("apply -auto-approve -var id="+*id, 1, "did not come with its VPC")
+	acls := sandboxtest.Must(client.DescribeNetworkAcls(t.Context(), &ec2.DescribeNetworkAclsInput{NetworkAclIds: []string{*id}})).NetworkAcls
+	if got := len(acls[0].Entries); got != 3 {
+		t.Errorf("the ACL has %d entries, want its own and AWS's two", got)
+	}
+}

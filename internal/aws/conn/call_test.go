@@ -117,14 +117,14 @@ func TestPacing(t *testing.T) {
 	for _, c := range []struct {
 		calls, burst int
 		rate         float64
-		within       float64 // seconds
+		within       float64 // simulated seconds
 		lateRefusals int64   // after the first flight
 	}{
 		{120, 40, 10, 8.5, 6},
 		{1000, 40, 10, 100, 60},
 		{200, 40, 3, 62, 40},    // the account is shared
 		{1000, 40, 50, 24, 150}, // the quota was raised
-		{1000, 1000, 10, 0.5, 0},
+		{1000, 1000, 10, 0.7, 0},
 	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

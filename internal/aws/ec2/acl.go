@@ -71,7 +71,9 @@ func defaultNetworkACL() *res.Type {
 			return nil
 		},
 		Create: func(o *res.Object) error {
-			acl, err := takeOver(o, "default_network_acl_id", &acls, func(a types.NetworkAcl) (*string, []types.Tag) { return a.NetworkAclId, a.Tags })
+			acl, err := takeOver(o, "default_network_acl_id", &acls, func(a types.NetworkAcl) (*string, []types.Tag, bool) {
+				return a.NetworkAclId, a.Tags, aws.ToBool(a.IsDefault)
+			})
 			if err != nil {
 				return err
 			}

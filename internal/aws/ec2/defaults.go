@@ -14,7 +14,7 @@ import (
 
 // takeOver finds what a VPC came with by an argument's value, makes it the object and gives it the planned tags.
 // It looks again for a while, since the VPC may be new.
-func takeOver[T any](o *res.Object, argument string, batch *res.Batch[T], describe func(T) (id *string, tags []types.Tag)) (found T, err error) {
+func takeOver[T any](o *res.Object, argument string, batch *res.Batch[T], describe func(T) (id *string, tags []types.Tag, isDefault bool)) (found T, err error) {
 	err = o.Retry(30*time.Second, res.IsGone, func() (err error) {
 		found, err = batch.Get(o, "", o.Str(argument))
 		return err
@@ -24,7 +24,10 @@ func takeOver[T any](o *res.Object, argument string, batch *res.Batch[T], descri
 	} else if err != nil {
 		return found, err
 	}
-	id, tags := describe(found)
+	id, tags, isDefault := describe(found)
+	if !isDefault {
+		return found, res.Invalid(argument, "%s did not come with its VPC, so it was left alone. Use the %s of an aws_vpc.", *id, argument)
+	}
 	o.Set("id", id)
 	live, wanted := o.Copy(), o.Tags()
 	live.Set("tags_all", tags)
@@ -75,7 +78,7 @@ func takeOverGroup(o *res.Object) error {
 		}
 		o.Set("vpc_id", g.VpcId)
 	}
-	if _, err := takeOver(o, "vpc_id", &defaultGroups, func(g types.SecurityGroup) (*string, []types.Tag) { return g.GroupId, g.Tags }); err != nil {
+	if _, err := takeOver(o, "vpc_id", &defaultGroups, func(g types.SecurityGroup) (*string, []types.Tag, bool) { return g.GroupId, g.Tags, true }); err != nil {
 		return err
 	}
 	return setInline(o)
@@ -90,7 +93,8 @@ func defaultRouteTable() *res.Type {
 		Fields:   res.Fields{own: res.String().Required().Replaces().As("RouteTableId"), "vpc_id": res.String().Output(), "propagating_vgws": res.StringSet().Manual()},
 		Timeouts: res.Timeouts{Create: 2 * time.Minute, Update: 2 * time.Minute},
 		Create: func(o *res.Object) error {
-			t, err := takeOver(o, own, &routeTables, func(t types.RouteTable) (*string, []types.Tag) { return t.RouteTableId, t.Tags })
+			// Nothing marks the table that a VPC came with once another has been made its main one.
+			t, err := takeOver(o, own, &routeTables, func(t types.RouteTable) (*string, []types.Tag, bool) { return t.RouteTableId, t.Tags, true })
 			if err != nil {
 				return err
 			}
