@@ -60,22 +60,20 @@ func (k *providerKind) adoptMeta(meta cty.Value) cty.Value {
 	return adopted
 }
 
-// borrowFunctions adds the plugin's functions that a module calls and table lacks.
-func (w *walk) borrowFunctions(table map[string]function.Function, c *code, prefix string, find func() (*providerKind, error)) {
-	for _, b := range c.blocks {
-		for _, full := range b.inputs.ProviderCalls {
-			name, ours := strings.CutPrefix(full, prefix)
-			if _, present := table[full]; !ours || present {
-				continue
-			}
-			k, err := find()
-			if err != nil {
-				table[full] = w.missingFunction(err)
-			} else if schemas, diags := k.describe(w.calls); schemas == nil {
-				table[full] = w.missingFunction(diags)
-			} else if signature := schemas.Functions()[name]; signature != nil {
-				table[full] = w.providerFunction(k, name, signature)
-			}
+// borrowFunctions adds the plugin's functions that are called and that table lacks.
+func (w *walk) borrowFunctions(table map[string]function.Function, calls []string, prefix string, find func() (*providerKind, error)) {
+	for _, full := range calls {
+		name, ours := strings.CutPrefix(full, prefix)
+		if _, present := table[full]; !ours || present {
+			continue
+		}
+		k, err := find()
+		if err != nil {
+			table[full] = w.missingFunction(err)
+		} else if schemas, diags := k.describe(w.calls); schemas == nil {
+			table[full] = w.missingFunction(diags)
+		} else if signature := schemas.Functions()[name]; signature != nil {
+			table[full] = w.providerFunction(k, name, signature)
 		}
 	}
 }

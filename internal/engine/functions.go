@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"context"
+
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"plumb/internal/config"
 	"plumb/internal/lang/funcs"
 	"plumb/internal/provider"
 )
@@ -17,7 +20,7 @@ func (w *walk) functions() func(*site) map[string]function.Function {
 	return func(s *site) map[string]function.Function {
 		if tables[s.code] == nil {
 			tables[s.code] = plain
-			if env.Extra = w.providerFunctions(s); len(env.Extra) > 0 {
+			if env.Extra = w.providerFunctions(s.code.module, s.code.providerCalls()); len(env.Extra) > 0 {
 				tables[s.code] = funcs.Table(env)
 			}
 		}
@@ -25,9 +28,23 @@ func (w *walk) functions() func(*site) map[string]function.Function {
 	}
 }
 
-func (w *walk) providerFunctions(s *site) map[string]function.Function {
+func (c *code) providerCalls() (names []string) {
+	for _, b := range c.blocks {
+		names = append(names, b.inputs.ProviderCalls...)
+	}
+	return names
+}
+
+// ProviderFunctions has the functions of the root module's providers, for an
+// expression outside the module that makes those calls. They work until Close.
+func (e *Engine) ProviderFunctions(calls []string) map[string]function.Function {
+	w := &walk{Engine: e, calls: context.Background()}
+	return w.providerFunctions(e.opts.Config.Module, calls)
+}
+
+func (w *walk) providerFunctions(m *config.Module, calls []string) map[string]function.Function {
 	table := map[string]function.Function{}
-	for local, required := range s.code.module.Requirements {
+	for local, required := range m.Requirements {
 		prefix := "provider::" + local + "::"
 		// A provider that cannot be read is reported by the blocks that use it.
 		if schemas, _ := w.providers.schemas(w.calls, required.Provider); schemas != nil {
@@ -36,7 +53,7 @@ func (w *walk) providerFunctions(s *site) map[string]function.Function {
 			}
 		}
 		if find := w.providers.fallbacks[required.Provider]; find != nil {
-			w.borrowFunctions(table, s.code, prefix, find)
+			w.borrowFunctions(table, calls, prefix, find)
 		}
 	}
 	return table

@@ -23,6 +23,8 @@ type file struct {
 	named map[string]*run
 	// values has the first value of each of the file's variables, which may call uuid().
 	values sync.Map // string -> cty.Value
+	// callers keep the providers whose functions the file calls, for each module that it runs.
+	callers sync.Map // *config.Tree -> *engine.Engine
 }
 
 func newFile(r *Runner, tests *config.TestFile) *file {
@@ -104,6 +106,9 @@ func (f *file) tearDown(ctx context.Context) []Cleanup {
 			failed = append(failed, Cleanup{File: f.Path, Run: r.Name, Diags: diags, Left: left})
 			f.Reporter.CleanupFailed(failed[len(failed)-1])
 		}
+	}
+	for _, e := range f.callers.Range {
+		e.(*engine.Engine).Close()
 	}
 	return failed
 }

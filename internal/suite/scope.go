@@ -84,7 +84,7 @@ func (s *scope) eval(expr hcl.Expression) (cty.Value, hcl.Diagnostics) {
 	if diags.HasErrors() {
 		return cty.DynamicVal, diags
 	}
-	v, more := compiled.Value(inputs.Context(s.base, func(i int) cty.Value { return values[inputs.Symbols[i].Name] }))
+	v, more := compiled.Value(inputs.Context(s.withFunctions(inputs.ProviderCalls), func(i int) cty.Value { return values[inputs.Symbols[i].Name] }))
 	for _, d := range more {
 		d.EvalContext = nil // A value here may be on its way to a sensitive variable.
 	}
@@ -92,6 +92,19 @@ func (s *scope) eval(expr hcl.Expression) (cty.Value, hcl.Diagnostics) {
 		more = diag.Error(expr.Range().Ptr(), "Value is not known", "This reads an output that a run with command = plan does not know. Let that run apply, or override what the output is made from.")
 	}
 	return v, append(diags, more...)
+}
+
+// withFunctions is the base context, with the functions of the run's providers if any is called.
+func (s *scope) withFunctions(calls []string) *hcl.EvalContext {
+	if len(calls) == 0 {
+		return s.base
+	}
+	options := s.file.Engine
+	options.Config = s.Tree
+	e, _ := s.file.callers.LoadOrStore(s.Tree, engine.New(options))
+	ctx := s.base.NewChild()
+	ctx.Functions = e.(*engine.Engine).ProviderFunctions(calls)
+	return ctx
 }
 
 func unavailable(ref *lang.Ref) hcl.Diagnostics {
