@@ -65,6 +65,11 @@ func TestFunctionSignatures(t *testing.T) {
 		return text
 	}
 	ours := decode(t, printed[1])["function_signatures"].(object)
+	for name, signature := range ours {
+		if signature.(object)["description"] == nil {
+			t.Errorf("%s has no description", name)
+		}
+	}
 	for name, signature := range decode(t, printed[0])["function_signatures"].(object) {
 		// Plumb's contains takes a null to look for, and its templatestring may give any type, as OpenTofu's does.
 		wider := slices.Contains([]string{"contains", "templatestring"}, strings.TrimPrefix(name, "core::"))

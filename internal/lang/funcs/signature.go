@@ -10,8 +10,9 @@ import (
 
 // Signature is what a function takes and gives.
 type Signature struct {
-	Params   []function.Parameter
-	Variadic *function.Parameter
+	Description string
+	Params      []function.Parameter
+	Variadic    *function.Parameter
 	// Result is cty.DynamicPseudoType where it depends on the arguments.
 	Result cty.Type
 }
@@ -25,9 +26,10 @@ func Signatures() map[string]Signature {
 	for name, f := range libraryFunctions() {
 		all[name] = from(f)
 	}
-	signatures := map[string]Signature{}
+	signatures, described := map[string]Signature{}, descriptions()
 	for name, b := range all {
 		s := b.signature()
+		s.Description = described[name]
 		signatures[name], signatures[namespace+name] = s, s
 	}
 	return signatures

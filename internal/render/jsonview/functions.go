@@ -18,7 +18,7 @@ func Functions(out io.Writer, signatures map[string]funcs.Signature) error {
 		FormatVersion string                       `json:"format_version"`
 		Signatures    map[string]functionSignature `json:"function_signatures"`
 	}{"1.0", mapValues(signatures, func(s funcs.Signature) functionSignature {
-		described := functionSignature{Return: s.Result}
+		described := functionSignature{Description: s.Description, Return: s.Result}
 		for _, p := range s.Params {
 			described.Parameters = append(described.Parameters, describe(p))
 		}
