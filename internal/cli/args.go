@@ -53,8 +53,11 @@ func translate(root *cobra.Command, args []string) (invocation, hcl.Diagnostics)
 				early = append(early, args[0])
 			}
 			continue
+		case isFlag && cmd == root && (name == "install-autocomplete" || name == "uninstall-autocomplete"):
+			cmd, _ = subcommand(root, "completion")
+			inv.args, name = append(inv.args, cmd.Name()), strings.TrimSuffix(name, "-autocomplete")
 		case isFlag:
-			return inv, diag.Error(nil, "Misplaced option", "Write -%s after the command that it belongs to. Only -chdir, -builtin and -sandbox go before it.", name)
+			return inv, misplacedFlag(name)
 		}
 		next, diags := subcommand(cmd, name)
 		if diags.HasErrors() {
@@ -75,6 +78,30 @@ func translate(root *cobra.Command, args []string) (invocation, hcl.Diagnostics)
 	rest, diags := translateFlags(cmd, slices.Concat(extra, early, args))
 	inv.args = append(inv.args, rest...)
 	return inv, diags
+}
+
+// earlyFlags are the options that go before a command, as help shows them.
+var earlyFlags = [...]struct{ synopsis, usage string }{
+	{"-chdir=DIR", "Work in `DIR`"},
+	{"-builtin=LIST", builtinUsage},
+	{"-sandbox", sandboxUsage},
+	{"-help", "Show the help of the command that follows"},
+	{"-version", "Like the command version"},
+	{"-install-autocomplete", "The same as the command completion install"},
+	{"-uninstall-autocomplete", "The same as the command completion uninstall"},
+}
+
+func earlyFlagNames() (names []string) {
+	for _, f := range earlyFlags {
+		name, _, _ := strings.Cut(f.synopsis, "=")
+		names = append(names, name)
+	}
+	return names
+}
+
+func misplacedFlag(name string) hcl.Diagnostics {
+	return diag.Error(nil, "Misplaced option", "Write -%s after the command that it belongs to. Only -chdir, -builtin and -sandbox go before it.%s",
+		name, diag.Suggest("-"+name, slices.Values(earlyFlagNames())))
 }
 
 // onlyGroups reports whether cmd does nothing without one of its subcommands.
@@ -100,17 +127,17 @@ func commandName(cmd *cobra.Command) string {
 }
 
 func subcommand(parent *cobra.Command, name string) (*cobra.Command, hcl.Diagnostics) {
-	missing := missingCommands[commandName(parent)]
-	known := slices.Clone(missing)
+	var known []string
+	if !parent.HasParent() {
+		if diags := refuseCommand(name); diags != nil {
+			return nil, diags
+		}
+	}
 	for _, cmd := range parent.Commands() {
 		if cmd.Name() == name || cmd.HasAlias(name) {
 			return cmd, nil
 		}
 		known = append(known, cmd.Name())
-	}
-	if slices.Contains(missing, name) {
-		return nil, diag.Error(nil, "Unsupported command", `Plumb does not have "%s" yet. Terraform or OpenTofu can run it on the same directory and state.`,
-			strings.TrimSpace(commandName(parent)+" "+name))
 	}
 	return nil, diag.Error(nil, "Unknown command", `%s has no command %q.%s "%s -help" lists them.`,
 		parent.CommandPath(), name, diag.Suggest(name, slices.Values(known)), parent.CommandPath())
@@ -168,7 +195,7 @@ func translateFlags(cmd *cobra.Command, args []string) ([]string, hcl.Diagnostic
 func refuseFlag(cmd *cobra.Command, name string) hcl.Diagnostics {
 	switch {
 	case isMissingFlag(cmd, name):
-		return diag.Error(nil, "Unsupported option", `Plumb does not have "%s -%s" yet, so nothing was done.`, commandName(cmd), name)
+		return diag.Error(nil, "Unsupported option", `Plumb does not have "%s -%s", which needs HCP Terraform, so nothing was done.`, commandName(cmd), name)
 	case name == "chdir":
 		return diag.Error(nil, "Misplaced option", "-chdir goes before the command: plumb -chdir=DIR %s", commandName(cmd))
 	}

@@ -102,6 +102,9 @@ func Run(options Options, args []string) (code int) {
 
 func (a *app) execute(args []string) {
 	root := a.rootCommand()
+	if a.answerShell(root, args) {
+		return
+	}
 	inv, diags := translate(root, args)
 	if !a.ok(diags) || !a.ok(setUpLog(a.stderr)) {
 		return
@@ -130,7 +133,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.refreshCommand(), a.importCommand(), a.queryCommand(), a.taintCommand(), a.untaintCommand(),
 		a.outputCommand(), a.showCommand(), a.whyCommand(), a.stateCommand(),
 		a.fmtCommand(), a.consoleCommand(), a.graphCommand(), a.modulesCommand(), a.metadataCommand(),
-		a.getCommand(), a.providersCommand(), a.workspaceCommand(), a.forceUnlockCommand(), a.sandboxCommand(), a.versionCommand(),
+		a.getCommand(), a.providersCommand(), a.workspaceCommand(), a.forceUnlockCommand(), a.sandboxCommand(),
+		a.completionCommand(), a.versionCommand(),
 	)
 	return root
 }

@@ -65,9 +65,14 @@ type variableOption struct {
 
 const defaultParallelism = 10
 
+const (
+	builtinUsage = "Use the built-in providers in `LIST`, such as aws,template, in place of their plugins"
+	sandboxUsage = "Work on an AWS inside this program, with a state of its own, and touch nothing real"
+)
+
 func (f *flags) global(set *pflag.FlagSet) {
-	set.StringVar(&f.builtin, "builtin", "", "Use the built-in providers in `LIST`, such as aws,template, in place of their plugins")
-	set.BoolVar(&f.sandbox, "sandbox", false, "Work on an AWS inside this program, with a state of its own, and touch nothing real")
+	set.StringVar(&f.builtin, "builtin", "", builtinUsage)
+	set.BoolVar(&f.sandbox, "sandbox", false, sandboxUsage)
 	set.BoolVar(&f.noColor, "no-color", false, "Print no colours, even on a terminal")
 	set.BoolVar(&f.compactWarnings, "compact-warnings", false, "Print only the summaries of warnings, unless there is an error")
 	set.BoolVar(&f.foldWarnings, "consolidate-warnings", true, "Print every warning, not one for all that are similar")

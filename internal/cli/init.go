@@ -14,6 +14,8 @@ type initFlags struct {
 	get                  bool
 	lockfile, fromModule string
 	install.Options
+	// Terraform's releases take these two only with the values that change nothing.
+	pluggable, createDefault bool
 }
 
 func (a *app) initCommand() *cobra.Command {
@@ -33,6 +35,9 @@ func (a *app) initCommand() *cobra.Command {
 	set.StringArrayVar(&f.PluginDirs, "plugin-dir", nil, "Install only from `DIR`, now and in later runs; repeatable")
 	set.BoolVar(&f.get, "get", true, "Download no modules, and use those that are installed")
 	set.StringVar(&f.fromModule, "from-module", "", "First copy the module at `SOURCE` into this empty directory")
+	set.BoolVar(&f.pluggable, "enable-pluggable-state-storage-experiment", false, "")
+	set.BoolVar(&f.createDefault, "create-default-workspace", true, "")
+	set.Lookup("enable-pluggable-state-storage-experiment").Hidden, set.Lookup("create-default-workspace").Hidden = true, true
 	addRegistry(set, &f.Options)
 	a.flags.addTestDirectory(set)
 	a.flags.addInput(set)
@@ -43,6 +48,11 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 func (a *app) initialize(f initFlags) {
+	if f.pluggable || !f.createDefault {
+		a.ok(diag.Error(nil, "Experiment not available",
+			"-enable-pluggable-state-storage-experiment and -create-default-workspace=false work only in Terraform's experimental builds. Leave them out, and use a backend block."))
+		return
+	}
 	if f.ReadOnly = f.lockfile == "readonly"; !f.ReadOnly && f.lockfile != "" {
 		a.ok(diag.Error(nil, "Invalid option", "The only mode of -lockfile is readonly."))
 		return

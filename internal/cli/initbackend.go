@@ -27,6 +27,7 @@ type backendFlags struct {
 
 func (f *backendFlags) add(set *pflag.FlagSet) {
 	set.BoolVar(&f.enabled, "backend", true, "Leave the backend and the state alone, as when only validating")
+	set.BoolVar(&f.enabled, "cloud", true, "The same as -backend=false")
 	set.StringArrayVar(&f.settings, "backend-config", nil, "Add to the backend block a `SETTING`, as NAME=VALUE, or a file of them; repeatable")
 	set.BoolVar(&f.reconfigure, "reconfigure", false, "Use the backend as it is, and forget the one in use so far")
 	set.BoolVar(&f.migrate, "migrate-state", false, "Copy every workspace from the backend in use so far")

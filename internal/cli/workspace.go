@@ -42,7 +42,7 @@ func (a *app) workspaceCommand() *cobra.Command {
 	force := remove.Flags().Bool("force", false, "Delete it even if it has objects, which then go unmanaged")
 	remove.Run = a.runs(1, 1, func(names []string) { a.workspaceDelete(names[0], *force) })
 	cmd := &cobra.Command{
-		Use: "workspace COMMAND [options]", Short: "Keep several states for one configuration",
+		Use: "workspace COMMAND [options]", Aliases: []string{"env"}, Short: "Keep several states for one configuration",
 		Example: "plumb workspace new staging\nplumb workspace list", Run: a.usage,
 	}
 	for _, sub := range []*cobra.Command{create, choose, remove} {
