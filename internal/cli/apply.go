@@ -92,6 +92,9 @@ func (a *app) round(p *project, r *rounds) bool {
 	if planned.HasChanges() && !a.flags.approve && !a.approved(planned.Mode, r.applied) {
 		return false
 	}
+	if a.flags.approve && a.events == nil && render.Count(planned).Destroyed > 0 {
+		fmt.Fprintln(a.stdout) // or progress would read as more of the plan's last list
+	}
 	r.applied, r.last = r.applied+1, planned
 	return a.carryOut(e, p, planned)
 }

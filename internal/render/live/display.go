@@ -112,12 +112,12 @@ func (d *Display) end(b *board) {
 	d.mu.Lock()
 	d.board = nil
 	d.mu.Unlock()
+	d.screen.release()
 	for _, e := range b.unfinished(time.Now()) {
 		d.record.Still(e)
 	}
 	d.record.Flush()
 	_, _ = io.WriteString(d.screen, b.closing(time.Now(), d.style))
-	d.screen.release()
 }
 
 // Observe notes one event.
