@@ -82,7 +82,7 @@ func (e *Engine) Read(inputs *lang.Inputs, other func(*lang.Ref) (cty.Value, hcl
 	var diags hcl.Diagnostics
 	for _, s := range inputs.Symbols {
 		if n := e.program.reader(s); n != nil && w.evaluated(n) {
-			values[s.Name] = w.symbolValue(w.root, n, 0)
+			values[s.Name] = w.read(n, inputs.Refs)
 		}
 	}
 	for i := range inputs.Refs {

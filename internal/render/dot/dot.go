@@ -59,7 +59,8 @@ func Resources(w io.Writer, o *engine.Outline) error {
 	order, _ := o.Graph.Sort()
 	d := reduce(o, order, func(r engine.Role) bool { return r == engine.RoleResource })
 	slices.SortFunc(d.nodes, func(a, b graph.Node) int {
-		return cmp.Or(cmp.Compare(o.Parts[a].Module, o.Parts[b].Module), o.Parts[a].Resource.Compare(o.Parts[b].Resource))
+		p, q := &o.Parts[a], &o.Parts[b]
+		return cmp.Or(cmp.Compare(p.Module, q.Module), p.Resource.Compare(q.Resource))
 	})
 	out := bufio.NewWriter(w)
 	fmt.Fprint(out, "digraph G {\n  rankdir = \"RL\";\n  node [shape = rect, fontname = \"sans-serif\"];\n")
