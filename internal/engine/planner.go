@@ -54,16 +54,10 @@ type planner struct {
 // Plan validates the configuration and plans its changes against a state,
 // which it leaves as it is. A plan that failed midway is returned as Errored.
 func (e *Engine) Plan(ctx context.Context, stored *state.State, opts PlanOptions) (*plan.Plan, hcl.Diagnostics) {
-	diags := e.validate(ctx, false)
-	if diags.HasErrors() {
+	p, diags := e.startPlan(ctx, stored, opts)
+	if p == nil {
 		return nil, diags
 	}
-	prior := stored.Clone()
-	moves, more := refactor.Move(e.opts.Config, prior)
-	if diags = append(diags, more...); diags.HasErrors() {
-		return nil, diag.Sort(diags)
-	}
-	p := e.newPlanner(prior, moves, opts)
 	p, findings := p.settle(ctx)
 	e.remember(&p.walk, p.finished)
 	if !p.diags.HasErrors() {
@@ -75,6 +69,20 @@ func (e *Engine) Plan(ctx context.Context, stored *state.State, opts PlanOptions
 	diags = diag.Sort(append(diags, p.diags...))
 	p.plan.Errored = diags.HasErrors()
 	return p.plan, diags
+}
+
+// startPlan validates, and applies the moves to a copy of the state. It gives nil after an error.
+func (e *Engine) startPlan(ctx context.Context, stored *state.State, opts PlanOptions) (*planner, hcl.Diagnostics) {
+	diags := e.validate(ctx, false)
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	prior := stored.Clone()
+	moves, more := refactor.Move(e.opts.Config, prior)
+	if diags = append(diags, more...); diags.HasErrors() {
+		return nil, diag.Sort(diags)
+	}
+	return e.newPlanner(prior, moves, opts), diags
 }
 
 // pass plans once. With adjust, it asks review whether the plan should differ.

@@ -12,7 +12,6 @@ import (
 	"plumb/internal/diag"
 	"plumb/internal/genconfig"
 	"plumb/internal/graph"
-	"plumb/internal/refactor"
 	"plumb/internal/state"
 	"plumb/internal/value"
 )
@@ -53,16 +52,10 @@ const notKnownYet = "List cannot run yet"
 // Terraform, the resources that they refer to are planned without a refresh,
 // and nothing else is evaluated.
 func (e *Engine) Query(ctx context.Context, stored *state.State, variables map[string]Input, generate bool) ([]*Listing, hcl.Diagnostics) {
-	diags := e.validate(ctx, false)
-	if diags.HasErrors() {
+	p, diags := e.startPlan(ctx, stored, PlanOptions{SkipRefresh: true, Defer: true, Variables: variables})
+	if p == nil {
 		return nil, diags
 	}
-	prior := stored.Clone()
-	moves, more := refactor.Move(e.opts.Config, prior)
-	if diags = append(diags, more...); diags.HasErrors() {
-		return nil, diag.Sort(diags)
-	}
-	p := e.newPlanner(prior, moves, PlanOptions{SkipRefresh: true, Defer: true, Variables: variables})
 	p.query = &query{generate: generate}
 	end := p.begin(ctx, e, p)
 	p.kept = e.program.newSet()
