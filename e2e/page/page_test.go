@@ -48,6 +48,14 @@ func TestPage(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) { c.test(open(b, t, html, c.anchor)) })
 	}
+	t.Run("empty", func(t *testing.T) {
+		idle := testenv.NewTool(t, plumb.Program, testenv.Dir(t, map[string]string{"main.tf": "locals {}"}))
+		idle.Run(t, "plan", "-out=saved")
+		p := open(b, t, idle.Run(t, "show", "-html", "saved"), "")
+		p.press("jkhrlegj/")
+		p.want("h1", "No changes.")
+		p.want("main section")
+	})
 	t.Run("markup", func(t *testing.T) {
 		markup(open(b, t, project(t, "markup", nil).Run(t, "show", "-html", "saved"), ""))
 	})
@@ -67,6 +75,8 @@ func summary(p tab) {
 	p.want(".row.destroy .cause", "Cause: the configuration does not declare it")
 	p.wantCount(".row.replace .cause", 5)
 	p.wantWithin(".row.replace .cause", "fake_thing.network: size changes from 1 to 2, as set on main.tf line 7")
+	p.want(".row.replace .head:has(.tag) .address", "fake_thing.signed") // creates first
+	p.want(".row.forget .remark", "destroy = false is set in the configuration")
 	p.wantWithin("#notices", "waits")
 	p.wantWithin(".finding", "doubt", "fake_legacy.stuck", "check swallowed-edit", `configured: "new"`)
 	p.press("e")
@@ -108,6 +118,7 @@ func search(p tab) {
 func folding(p tab) {
 	p.want(focused, "fake_thing.firewall")
 	p.wantCount(".diff", 1)
+	p.wantCount(".fold", 1)
 	lines := len(p.texts(".line"))
 	p.press("\t\r")
 	p.wantWithin(`.line:has(.fold[aria-expanded="false"])`, "items")
@@ -134,8 +145,10 @@ func following(p tab) {
 	steps("hhhlllr", servers[1], "fake_thing.network", "fake_thing.network", servers[1], "output.address", "output.address", "fake_thing.network")
 	p.wantWithin(current+" .why", "root cause because size changes from 1 to 2")
 	p.wantWithin(current+" .effects", append(servers, "fake_thing.label", "data.fake_lookup.zone", "fake_thing.peer")...)
-	p.click(current + ` .effects a[href$="label"]`)
-	p.want(current+" > .head .address", "fake_thing.label")
+	for i := 0; i < 10 && !slices.Equal(p.texts("a:focus"), []string{"fake_thing.label"}); i++ {
+		p.press("\t")
+	}
+	steps("\r", "fake_thing.label")
 
 	// A cause is followed out of the filter, and to drift.
 	p.press("/fake_thing.reader\r")
@@ -264,7 +277,8 @@ func markup(p tab) {
 	p.want(".row.create :is(.removed, .forces)")
 	p.wantCount(".row.replace .forces", 1)
 
-	p.click(".row.replace > .head")
+	p.click(".finding a")
+	p.want(current+" > .head :is(.address, .tag)", "fake_legacy.stuck", "doubt")
 	p.press("/<img\rg")
 	p.wantWithin(chosen, text)
 	if n := eval[int](p, `document.querySelectorAll("script, img, u").length`); n != 2 {
@@ -285,7 +299,10 @@ func large(p tab) {
 		}
 	}
 	p.want(".tile b", "99", "201", "9,700")
-	p.wantCount(rows, 150)
+	p.wantCount(rows, 10+50+10)
+	p.click("#destroy-heading ~ .panel .more:last-child")
+	p.wantCount(".row.destroy", 20)
+	p.want(".head:focus .address", "terraform_data.cache[10]")
 	// The last of the deletes is not among the rows, and still in sight.
 	p.wantWithin(".chip", "terraform_data.cache ×98", "terraform_data.database")
 	p.click("#destroy-heading + .blocks .chip:nth-child(2)")

@@ -33,6 +33,8 @@ type entry struct {
 	Notes   []string `json:"notes,omitempty"`
 	Diff    *diff    `json:"diff,omitempty"`
 	Why     []int    `json:"why,omitempty"`
+
+	CreatesFirst bool `json:"createsFirst,omitempty"`
 }
 
 type diff struct {
@@ -101,7 +103,11 @@ func newEntry(kind string, e render.Entry) *entry {
 	if kind == "destroy" || kind == "replace" || kind == "forget" || kind == "waiting" {
 		row.Cause = e.Cause
 	}
-	row.Notes = slices.DeleteFunc(e.Notes, func(note string) bool { return row.Cause != "" && strings.HasSuffix(note, " "+row.Cause) })
+	// The terminal has notes where the page has the cause.
+	row.Notes = slices.DeleteFunc(e.Notes, func(note string) bool {
+		return row.Cause != "" && (strings.HasPrefix(note, "root cause: ") || strings.HasPrefix(note, "because "))
+	})
+	row.CreatesFirst = e.Action == plan.CreateThenDelete
 	if e.Diff != "" {
 		row.Diff = &diff{Text: strings.TrimSuffix(e.Diff, "\n"), Marks: e.Marks.Signs, Forces: e.Marks.Forces}
 	}

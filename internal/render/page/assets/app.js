@@ -26,6 +26,8 @@ function refilter() {
   searchFor($("search").value);
   visited.clear();
   redraw();
+  // The toolbar stays in sight, so the first match may be far above it.
+  if ($("changes").getBoundingClientRect().top < 0) $("changes").scrollIntoView();
 }
 
 function clearFilter() {
@@ -96,7 +98,10 @@ const shortcuts = {
   l: () => follow((at) => at + 1, "Nothing else follows from this."),
   g: keepingFocus(() => switchTo(view === list ? graph : list)),
   e: keepingFocus(foldAll),
-  "/": () => $("search").select(),
+  "/": () => {
+    $("search").focus();
+    $("search").select();
+  },
   "?": () => $("help").showModal(),
 };
 

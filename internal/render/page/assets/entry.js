@@ -21,18 +21,18 @@ function heading(entry) {
       address(entry),
       " ",
       el("span", { class: "verdict" }, entry.verdict),
+      entry.createsFirst && [" ", el("span", { class: "tag" }, "creates first")],
       flags.map((severity) => [" ", el("span", { class: `tag ${severity}` }, severity)]),
       !matches(entry) && [" ", el("span", { class: "tag" }, "outside the filter")],
       entry.cause && el("span", { class: "cause" }, el("b", {}, "Cause: "), marked(entry.cause)),
+      entry.notes?.map((note) => el("span", { class: "remark" }, marked(note))),
     ),
   ];
 }
 
 function details(entry) {
-  const notes = entry.notes && el("ul", { class: "notes" }, entry.notes.map((note) => el("li", {}, marked(note))));
-  const change = (notes || entry.diff) && el("div", { class: "change" }, notes, entry.diff && drawDiff(entry.diff));
   const trail = entry.why.length + entry.effects.size > 0 && el("div", { class: "trail" }, why(entry), effects(entry));
-  return el("div", { class: "details" }, change, trail);
+  return el("div", { class: "details" }, entry.diff && drawDiff(entry.diff), trail);
 }
 
 function step(entry, title, rest, joined) {

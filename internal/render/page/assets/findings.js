@@ -14,8 +14,10 @@ function drawFindings() {
 function drawAlike(alike, index) {
   const [{ severity, summary, rule, place, address }] = alike;
   const objects = new Set(alike.map((finding) => finding.address)).size;
-  const one = (finding) =>
-    el("div", { class: "case" }, finding.entry ? linkTo(finding.entry) : el("code", { class: "address" }, finding.address), el("p", {}, finding.detail));
+  const subject = (finding) => (finding.entry ? linkTo(finding.entry) : objects > 1 && el("code", { class: "address" }, finding.address));
+  // What a finding indents is set out in columns.
+  const paragraph = (text) => el(text.startsWith(" ") ? "pre" : "p", {}, text);
+  const one = (finding) => el("div", { class: "case" }, subject(finding), finding.detail.split("\n\n").map(paragraph));
   const about = [objects > 1 ? plural(objects, "object") : address, place, `check ${rule}`].filter(Boolean).join(" · ");
   return el(
     "details",

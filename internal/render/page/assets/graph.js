@@ -60,10 +60,10 @@ const graph = {
       {
         class: `node ${node.kind}${this.members.has(node) ? "" : " outside"}`,
         title: block,
-        "aria-label": `${block}: ${kinds[node.kind].label}, ${plural(members.length, "instance")}`,
         onclick: () => visit(this.stop(node)),
       },
       badge(node.kind),
+      el("span", { class: "unseen" }, kinds[node.kind].label),
       el("span", { class: "name" }, el("small", {}, type ?? module), el("b", {}, type && module ? `${module.replaceAll("module.", "")} › ${name}` : name)),
       times(members),
     );
@@ -71,9 +71,11 @@ const graph = {
     return element;
   },
 
-  // stop is the instance that a node leads to: one on the way that is being followed, if there is one.
+  // stop is the instance that a node leads to: one on the way that is being followed, or else one that leads on.
   stop(node) {
-    return [selected, ...path].find((entry) => entry?.node === node) ?? (this.members.get(node) ?? node.members)[0];
+    const members = this.members.get(node) ?? node.members;
+    const here = (entry) => entry?.node === node;
+    return [selected].find(here) ?? path.find(here) ?? members.find((entry) => entry.effects.size > 0) ?? members[0];
   },
 
   stops() {

@@ -1,6 +1,7 @@
 // The list view: a section for each kind. Rows are drawn a page at a time, and a diff when it is unfolded.
 
 const rowsAtOnce = 50;
+const fewRows = 10;
 const blocksAtOnce = 20;
 
 const list = {
@@ -9,21 +10,25 @@ const list = {
 
   draw(shown) {
     this.sections.clear();
-    const nodes = [...groupBy(shown, (entry) => entry.kind)].map(([kind, members]) => {
-      const pages = new Pages(members, rowsAtOnce, (entry) => this.row(entry));
-      this.sections.set(kind, pages);
-      const title = el("h2", { id: `${kind}-heading` }, kinds[kind].heading, " ", el("span", { class: "count" }, number(members.length)));
-      return el("section", { "aria-labelledby": title.id }, title, members.length > rowsAtOnce && this.blocks(members), el("div", { class: "panel" }, pages.node));
-    });
-    $("list").replaceChildren(...nodes);
+    $("list").replaceChildren(...[...groupBy(shown, (entry) => entry.kind)].map(([kind, members]) => this.section(kind, members)));
   },
 
-  // blocks names what a long section holds, so that one database does not hide behind a thousand records.
-  blocks(members) {
+  // A long section names its blocks, so that one database does not hide behind a thousand
+  // records. If that names them all, a few rows will do, and the next section stays in sight.
+  section(kind, members) {
+    const blocks = [...groupBy(members, (entry) => entry.block).values()];
+    const named = members.length > rowsAtOnce && blocks.length < members.length;
+    const pages = new Pages(members, named && blocks.length <= blocksAtOnce ? fewRows : rowsAtOnce, (entry) => this.row(entry));
+    this.sections.set(kind, pages);
     const chip = (instances) =>
       button({ class: "chip", onclick: () => visit(instances[0]) }, el("code", { class: "address" }, instances[0].block), " ", times(instances));
-    const blocks = [...groupBy(members, (entry) => entry.block).values()];
-    return blocks.length < members.length && el("div", { class: "blocks" }, new Pages(blocks, blocksAtOnce, chip).node);
+    return el(
+      "section",
+      { "aria-labelledby": `${kind}-heading` },
+      el("h2", { id: `${kind}-heading` }, kinds[kind].heading, " ", el("span", { class: "count" }, number(members.length))),
+      named && el("div", { class: "blocks" }, new Pages(blocks, blocksAtOnce, chip).node),
+      el("div", { class: "panel" }, pages.node),
+    );
   },
 
   row(entry) {
