@@ -149,6 +149,9 @@ func following(p tab) {
 		p.press("\t")
 	}
 	steps("\r", "fake_thing.label")
+	if anchor := eval[string](p, "location.hash"); anchor != "#update=fake_thing.label" {
+		p.t.Errorf("the link has led to %s", anchor)
+	}
 
 	// A cause is followed out of the filter, and to drift.
 	p.press("/fake_thing.reader\r")

@@ -7,7 +7,13 @@ const address = (entry) => el("code", { class: "address" }, marked(entry.address
 const times = (instances) => instances.length > 1 && el("span", { class: "count" }, `×${number(instances.length)}`);
 
 function linkTo(entry) {
-  const follow = (event) => event.ctrlKey || event.metaKey || event.shiftKey || visit(entry);
+  // Left to the browser, the link would take effect a moment later, and might undo the next key.
+  const follow = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    visit(entry);
+    history.pushState(null, "", entry.anchor);
+  };
   return el("a", { href: entry.anchor, onclick: follow }, address(entry));
 }
 
