@@ -62,7 +62,7 @@ func writeBackup(fs filesystem, name string, data []byte, sealer Sealer) (err er
 // that two commands in one second do not share a name.
 func DatedBackup(path string) string {
 	for seconds := time.Now().Unix(); ; seconds++ {
-		if name := fmt.Sprintf("%s.%d%s", path, seconds, backupSuffix); !(disk{}).Exists(name) {
+		if name := fmt.Sprintf("%s.%d%s", path, seconds, backupSuffix); (disk{}).Lookup(name) != nil {
 			return name
 		}
 	}

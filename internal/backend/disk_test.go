@@ -173,3 +173,20 @@ func BenchmarkOneChange(b *testing.B) {
 		ok(b, errors.Join(s.Commit(with(s.State(), p)), s.Close()))
 	}
 }
+
+// A directory that cannot be searched has no name that is known to be free.
+func TestUnsearchableDirectoryEndsTheSearchForAName(t *testing.T) {
+	dir := t.TempDir()
+	blocked := filepath.Join(dir, "a file")
+	ok(t, os.WriteFile(blocked, nil, private))
+	wantText(t, DatedBackup(filepath.Join(blocked, stateFile)), blocked, backupSuffix)
+
+	s := must(Open(t.Context(), must(Directory{Path: filepath.Join(dir, stateFile)}.Store(DefaultWorkspace)), Options{RescueDir: blocked}))
+	defer s.Close()
+	ok(t, os.Mkdir(filepath.Join(dir, stateFile), 0o700))
+	unsaved, _ := errors.AsType[*UnsavedError](s.Commit(with(s.State(), put("a", "1"))))
+	if unsaved == nil || unsaved.Copy != "" {
+		t.Fatalf("got %v, want the state to print", unsaved)
+	}
+	wantState(t, must(state.Decode(unsaved.State)), 1, "a=1")
+}

@@ -22,7 +22,9 @@ type filesystem interface {
 	ReadFile(name string) ([]byte, error)
 	// Holds reports whether a file can be read, and has just that content.
 	Holds(name string, data []byte) bool
-	Exists(name string) bool
+	// Lookup fails with os.ErrNotExist if nothing has the name, and with another
+	// error if it cannot tell.
+	Lookup(name string) error
 	Rename(from, to string) error
 	Remove(name string) error
 	MkdirAll(dir string) error
@@ -71,6 +73,9 @@ func replaceFile(fs filesystem, name string, data []byte) error {
 	return fs.SyncDir(filepath.Dir(name))
 }
 
+// isMissing is false where it cannot tell.
+func isMissing(fs filesystem, name string) bool { return errors.Is(fs.Lookup(name), os.ErrNotExist) }
+
 // readIfExists reads a missing file as an empty one.
 func readIfExists(fs filesystem, name string) ([]byte, error) {
 	data, err := fs.ReadFile(name)
@@ -112,9 +117,9 @@ func (disk) Holds(name string, data []byte) bool {
 	}
 }
 
-func (disk) Exists(name string) bool {
+func (disk) Lookup(name string) error {
 	_, err := os.Lstat(name)
-	return !errors.Is(err, os.ErrNotExist)
+	return err
 }
 
 func (disk) SyncDir(dir string) error {

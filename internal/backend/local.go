@@ -98,7 +98,7 @@ func (l *Local) open() (err error) {
 	if err := l.fs.MkdirAll(filepath.Dir(l.out)); err != nil {
 		return err
 	}
-	l.temporary = l.temporary || !l.fs.Exists(l.out)
+	l.temporary = l.temporary || isMissing(l.fs, l.out)
 	l.file, err = l.fs.Open(l.out, 0)
 	return err
 }

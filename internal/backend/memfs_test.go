@@ -129,9 +129,9 @@ func (m *memFS) Holds(name string, data []byte) bool {
 	return err == nil && bytes.Equal(held, data)
 }
 
-func (m *memFS) Exists(name string) bool {
+func (m *memFS) Lookup(name string) error {
 	_, err := m.ReadFile(name)
-	return err == nil
+	return err
 }
 
 func (m *memFS) Rename(from, to string) error {
@@ -139,7 +139,7 @@ func (m *memFS) Rename(from, to string) error {
 }
 
 func (m *memFS) Remove(name string) error {
-	if !m.Exists(name) {
+	if isMissing(m, name) {
 		return os.ErrNotExist
 	}
 	return m.do("remove", name, func() { delete(m.names, name) })

@@ -56,7 +56,7 @@ func List(ctx context.Context, store Store, opts Options) (_ state.Listing, err 
 	if err != nil {
 		return state.Listing{}, err
 	}
-	if !s.fs.Exists(s.journalPath) {
+	if isMissing(s.fs, s.journalPath) {
 		if listing, ok := state.List(plain); ok {
 			return listing, nil
 		}

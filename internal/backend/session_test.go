@@ -255,7 +255,7 @@ func TestIntentStandsUntilItsInstanceIsRecorded(t *testing.T) {
 			prior := with(s.State(), test.imported...)
 			ok(t, record(must(s.Begin(prior)), test.recorded...))
 			ok(t, errors.Join(s.Commit(with(prior, test.recorded...)), s.Close()))
-			if fs.Exists(journalFile) != test.stands || slices.Contains(openOn(t, fs).Recovery().InFlight, at("c")) != test.stands {
+			if isMissing(fs, journalFile) == test.stands || slices.Contains(openOn(t, fs).Recovery().InFlight, at("c")) != test.stands {
 				t.Errorf("the intent should stand: %v", test.stands)
 			}
 		})

@@ -137,10 +137,10 @@ func (s *Session) rescue(next *state.State, cause error) error {
 		return unsaved
 	}
 	name := filepath.Join(s.rescueDir, "errored.tfstate")
-	for n := 2; s.fs.Exists(name); n++ {
+	for n := 2; s.fs.Lookup(name) == nil; n++ {
 		name = filepath.Join(s.rescueDir, fmt.Sprintf("errored.%d.tfstate", n))
 	}
-	if err := replaceFile(s.fs, name, data); err != nil {
+	if !isMissing(s.fs, name) || replaceFile(s.fs, name, data) != nil {
 		unsaved.State = data
 	} else {
 		unsaved.Copy = name
