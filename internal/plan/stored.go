@@ -30,16 +30,18 @@ func (s Schemas) Decode(a addr.Object, o *state.Object) (cty.Value, *schema.Bloc
 		return cty.NilVal, nil, fmt.Errorf("%s cannot be shown: its stored attributes are not a JSON object", a)
 	}
 	// Paths may not lead where they did, so they hide the whole of their attribute.
-	secret := map[string]bool{}
+	secret, whole := map[string]bool{}, false
 	for _, path := range o.Sensitive {
-		if len(path) > 0 {
+		if len(path) == 0 {
+			whole = true
+		} else {
 			secret[addr.FormatPath(path[:1])] = true
 		}
 	}
 	block := &schema.Block{Attributes: map[string]*schema.Attribute{}}
 	for key := range v.Type().AttributeTypes() {
 		name, _, _ := strings.Cut(key, ".")
-		block.Attributes[key] = &schema.Attribute{Type: cty.DynamicPseudoType, Sensitive: secret[name] || holdsSecret(r.Block, name)}
+		block.Attributes[key] = &schema.Attribute{Type: cty.DynamicPseudoType, Sensitive: whole || secret[name] || holdsSecret(r.Block, name)}
 	}
 	return mark.Sensitive.At(v, block.SensitivePaths(v)), block, nil
 }
