@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 )
 
@@ -68,18 +67,10 @@ func DatedBackup(path string) string {
 	}
 }
 
-// SameFile reports whether two paths, which need not exist yet, name one file.
-func SameFile(a, b string) bool {
-	return sameFile(a, b) || filepath.Base(a) == filepath.Base(b) && sameFile(filepath.Dir(a), filepath.Dir(b))
-}
-
-// Retire empties a state that has moved to another backend, and keeps its
-// backup.
+// Retire empties a state that has moved to another backend, and keeps its backup.
 func (l *Local) Retire() error {
-	if l.file == nil {
-		if err := l.open(); err != nil {
-			return err
-		}
+	if err := l.open(); err != nil {
+		return err
 	}
 	if err := l.backUp(); err != nil {
 		return err

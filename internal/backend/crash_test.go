@@ -34,7 +34,7 @@ func (p *progress) copy() *progress {
 // scenario creates four objects as the engine would, with a checkpoint halfway.
 // It stops at the first error, and returns what Commit did.
 func scenario(t *testing.T, fs *memFS, p *progress) error {
-	s, err := tryOpen(t, fs, LocalPaths{}, locking)
+	s, err := tryOpen(t, fs, Directory{}, locking)
 	if err != nil {
 		return nil
 	}
@@ -77,7 +77,7 @@ func knownAtStart(t *testing.T, fs *memFS) []state.Put {
 // wantKnown checks that the next run has the objects, and can go on to apply.
 func wantKnown(t *testing.T, when string, fs *memFS, known, named []state.Put) {
 	t.Helper()
-	reader := must(tryOpen(t, fs, LocalPaths{}, Options{})).State()
+	reader := must(tryOpen(t, fs, Directory{}, Options{})).State()
 	s := openOn(t, fs)
 	defer s.Close()
 	current := s.State()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -51,18 +52,25 @@ func (d Directory) Workspaces(context.Context) ([]string, error) {
 
 // Store implements Backend.
 func (d Directory) Store(workspace string) (Store, error) {
-	own := d.Path
+	own := cmp.Or(d.Path, stateFile)
 	if workspace != DefaultWorkspace {
 		if err := checkPlain(workspace); err != nil {
 			return nil, err
 		}
 		own = filepath.Join(d.others(), workspace, stateFile)
 	}
-	store, err := NewLocal(LocalPaths{State: cmp.Or(d.State, own), StateOut: d.StateOut, Backup: d.Backup})
-	if err != nil {
-		return nil, err
+	l := &Local{fs: disk{}, in: filepath.Clean(cmp.Or(d.State, own))}
+	l.out = filepath.Clean(cmp.Or(d.StateOut, l.in))
+	if sameFile(l.in, l.out) {
+		l.in = l.out
 	}
-	return store, nil
+	if d.Backup != NoBackup {
+		l.backup = filepath.Clean(cmp.Or(d.Backup, l.out+backupSuffix))
+	}
+	if sameFile(l.backup, l.out) {
+		return nil, fmt.Errorf("%s cannot be both the state and its backup: give -backup another path, or - for none", l.out)
+	}
+	return l, nil
 }
 
 // Delete implements Backend.
@@ -76,4 +84,22 @@ func (d Directory) Delete(_ context.Context, workspace string) error {
 // ForceUnlock implements Backend.
 func (Directory) ForceUnlock(context.Context, string, string) error {
 	return errors.New("the lock on a local state ends with the process that holds it, and cannot be ended from outside: stop that process")
+}
+
+func checkPlain(workspace string) error {
+	if workspace == "." || !filepath.IsLocal(workspace) || filepath.Base(workspace) != workspace {
+		return fmt.Errorf("%q cannot name a workspace, because it is a path: choose a plain name", workspace)
+	}
+	return nil
+}
+
+// SameFile reports whether two paths, which need not exist yet, name one file.
+func SameFile(a, b string) bool {
+	return sameFile(a, b) || filepath.Base(a) == filepath.Base(b) && sameFile(filepath.Dir(a), filepath.Dir(b))
+}
+
+func sameFile(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return a == b || errX == nil && errY == nil && os.SameFile(x, y)
 }

@@ -18,7 +18,7 @@ import (
 )
 
 func openIn(t testing.TB, dir string, opts Options) (*Session, error) {
-	return Open(t.Context(), must(NewLocal(LocalPaths{State: filepath.Join(dir, stateFile)})), opts)
+	return Open(t.Context(), must(Directory{Path: filepath.Join(dir, stateFile)}.Store(DefaultWorkspace)), opts)
 }
 
 func eachPeer(t *testing.T, config string, test func(*testing.T, testenv.Tool)) {

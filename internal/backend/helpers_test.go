@@ -63,15 +63,15 @@ func summary(s *state.State) string {
 	return strings.Join(parts, " ")
 }
 
-func tryOpen(t testing.TB, fs *memFS, paths LocalPaths, opts Options) (*Session, error) {
-	store := must(NewLocal(paths))
+func tryOpen(t testing.TB, fs *memFS, paths Directory, opts Options) (*Session, error) {
+	store := must(paths.Store(DefaultWorkspace)).(*Local)
 	store.fs = fs
 	return open(t.Context(), fs, store, opts)
 }
 
 func openOn(t testing.TB, fs *memFS) *Session {
 	t.Helper()
-	s, err := tryOpen(t, fs, LocalPaths{}, locking)
+	s, err := tryOpen(t, fs, Directory{}, locking)
 	ok(t, err)
 	return s
 }

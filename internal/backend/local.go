@@ -2,7 +2,6 @@ package backend
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,13 +29,6 @@ const (
 	unfinished = 0
 )
 
-// LocalPaths choose the files of a Local. All may be empty.
-type LocalPaths struct {
-	Workspace string
-	// State, StateOut and Backup are the flags -state, -state-out and -backup.
-	State, StateOut, Backup string
-}
-
 // Local is state in a file, locked as the peers lock it.
 type Local struct {
 	fs        filesystem
@@ -46,42 +38,6 @@ type Local struct {
 	locked    bool
 	sealer    Sealer // if backups are to be encrypted
 	temporary bool   // out was made only to be locked, and goes when the lock does
-}
-
-// NewLocal touches no file.
-func NewLocal(paths LocalPaths) (*Local, error) {
-	in := stateFile
-	if name := cmp.Or(paths.Workspace, DefaultWorkspace); name != DefaultWorkspace {
-		if err := checkPlain(name); err != nil {
-			return nil, err
-		}
-		in = filepath.Join(workspacesDir, name, stateFile)
-	}
-	l := &Local{fs: disk{}, in: filepath.Clean(cmp.Or(paths.State, in))}
-	l.out = filepath.Clean(cmp.Or(paths.StateOut, l.in))
-	if sameFile(l.in, l.out) {
-		l.in = l.out
-	}
-	if paths.Backup != NoBackup {
-		l.backup = filepath.Clean(cmp.Or(paths.Backup, l.out+backupSuffix))
-	}
-	if sameFile(l.backup, l.out) {
-		return nil, fmt.Errorf("%s cannot be both the state and its backup: give -backup another path, or - for none", l.out)
-	}
-	return l, nil
-}
-
-func checkPlain(workspace string) error {
-	if workspace == "." || !filepath.IsLocal(workspace) || filepath.Base(workspace) != workspace {
-		return fmt.Errorf("%q cannot name a workspace, because it is a path: choose a plain name", workspace)
-	}
-	return nil
-}
-
-func sameFile(a, b string) bool {
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	return a == b || errX == nil && errY == nil && os.SameFile(x, y)
 }
 
 // Place implements Store.
@@ -95,6 +51,9 @@ func (l *Local) lockInfoPath() string {
 }
 
 func (l *Local) open() (err error) {
+	if l.file != nil {
+		return nil
+	}
 	if err := l.fs.MkdirAll(filepath.Dir(l.out)); err != nil {
 		return err
 	}
@@ -202,10 +161,8 @@ func (l *Local) whole(name string, data []byte) ([]byte, error) {
 // Write implements Store. It never renames over the file: a peer that waits for
 // the lock has it open, and would go on to use the old one.
 func (l *Local) Write(data []byte) error {
-	if l.file == nil {
-		if err := l.open(); err != nil {
-			return err
-		}
+	if err := l.open(); err != nil {
+		return err
 	}
 	if err := l.backUp(); err != nil {
 		return fmt.Errorf("cannot back up the state: %w", err)

@@ -38,11 +38,16 @@ func (s *Session) Push(given *state.State, force bool) error {
 	return s.Adopt(next)
 }
 
-// Adopt is Replace with a serial that no plan for the stored state can have, and
-// with a lineage even if the given state has none.
+// Adopt stores a state from elsewhere, as for state push or a migration; the
+// caller decides whether it may. The state keeps its lineage, or gets one, and has
+// a serial that no plan for the stored state can have.
 func (s *Session) Adopt(given *state.State) error {
-	next := given.Clone()
 	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return errSealed
+	}
+	next := given.Clone()
 	switch next.Lineage {
 	case "":
 		next.Lineage, next.Serial = uuid.NewString(), 1
@@ -50,8 +55,12 @@ func (s *Session) Adopt(given *state.State) error {
 		next.Serial = max(next.Serial, s.stored.Serial+1)
 	}
 	s.recovery.Unclaimed = slices.Concat(s.recovery.Unclaimed, difference(s.stored, s.current))
-	s.mu.Unlock()
-	return s.Replace(next)
+	open, waiting := s.recovery.stillOpen(s.current, next), unclaimed(s.recovery.Unclaimed, next)
+	if err := s.put(next, nil); err != nil {
+		return failure("Cannot write the state", "%s.", err)
+	}
+	s.settle(open, waiting)
+	return nil
 }
 
 // Flush stores what only a leftover journal holds. It reads that back, so that

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"maps"
+	"slices"
 	"strconv"
 
 	"plumb/internal/addr"
@@ -41,9 +43,8 @@ func snapshotOf(s *state.State, data []byte, edits int) snapshot {
 	return snapshot{SHA256: hex.EncodeToString(sum[:]), Lineage: s.Lineage, Serial: s.Serial, Edits: edits}
 }
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
 func checksum(kind recordKind, payload []byte) string {
+	castagnoli := crc32.MakeTable(crc32.Castagnoli) // made once, by the library
 	sum := crc32.Update(crc32.Checksum([]byte(kind), castagnoli), castagnoli, payload)
 	return strconv.FormatUint(uint64(sum), 16)
 }
@@ -84,6 +85,10 @@ func (open intents) close(puts []state.Put) {
 			delete(open, p.Addr.Instance)
 		}
 	}
+}
+
+func (open intents) sorted() []addr.Instance {
+	return slices.SortedFunc(maps.Keys(open), addr.Instance.Compare)
 }
 
 // history is what a journal file says.

@@ -2,7 +2,6 @@ package backend
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -34,7 +33,7 @@ func (r Recovery) IsEmpty() bool {
 
 // recover returns the state that stored, which was read from data, stands for.
 func (h *history) recover(stored *state.State, data []byte) (*state.State, Recovery) {
-	r := Recovery{InFlight: slices.SortedFunc(maps.Keys(h.open), addr.Instance.Compare)}
+	r := Recovery{InFlight: h.open.sorted()}
 	current, candidates := stored, h.unclaimed
 	edits, known := h.unstored(stored, data)
 	if r.diverged = !known; known {

@@ -68,11 +68,10 @@ type LockedError struct {
 }
 
 func (e *LockedError) Error() string {
-	h := e.Holder
+	h, text := e.Holder, e.Path+" is locked by another run"
 	if h.ID == "" {
-		return e.Path + " is locked by another run"
+		return text
 	}
-	text := e.Path + " is locked by another run"
 	if h.Who != "" {
 		text = fmt.Sprintf("%s is locked by %q", e.Path, h.Who)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -66,14 +67,13 @@ func TestLineageIsStoredBeforeTheFirstChange(t *testing.T) {
 
 func TestPaths(t *testing.T) {
 	for _, test := range []struct {
-		paths LocalPaths
+		paths Directory
 		want  []string
 	}{
-		{LocalPaths{Backup: "-"}, []string{stateFile}},
-		{LocalPaths{Backup: "kept"}, []string{"kept", stateFile}},
-		{LocalPaths{State: "other"}, []string{"other", stateFile}},
-		{LocalPaths{StateOut: "out"}, []string{"out", stateFile}},
-		{LocalPaths{Workspace: "dev"}, []string{stateFile, "terraform.tfstate.d/dev/terraform.tfstate"}},
+		{Directory{Backup: "-"}, []string{stateFile}},
+		{Directory{Backup: "kept"}, []string{"kept", stateFile}},
+		{Directory{State: "other"}, []string{"other", stateFile}},
+		{Directory{StateOut: "out"}, []string{"out", stateFile}},
 	} {
 		fs := seeded(put("a", "1"))
 		s := must(tryOpen(t, fs, test.paths, locking))
@@ -85,16 +85,19 @@ func TestPaths(t *testing.T) {
 			t.Errorf("%+v: the destination lacks the state", test.paths)
 		}
 	}
-	for _, paths := range []LocalPaths{{Workspace: ".."}, {Workspace: "a/b"}, {Backup: "./" + stateFile}} {
-		if _, err := NewLocal(paths); err == nil {
-			t.Errorf("%+v is accepted", paths)
+	if got := must(Directory{}.Store("dev")).Place().Destination; filepath.ToSlash(got) != "terraform.tfstate.d/dev/terraform.tfstate" {
+		t.Errorf("the workspace is at %s", got)
+	}
+	for workspace, paths := range map[string]Directory{"..": {}, "a/b": {}, DefaultWorkspace: {Backup: "./" + stateFile}} {
+		if _, err := paths.Store(workspace); err == nil {
+			t.Errorf("%q in %+v is accepted", workspace, paths)
 		}
 	}
 }
 
 func TestStateOutIsWrittenWithoutChanges(t *testing.T) {
 	fs := seeded(put("a", "1"))
-	s := must(tryOpen(t, fs, LocalPaths{StateOut: "out"}, locking))
+	s := must(tryOpen(t, fs, Directory{StateOut: "out"}, locking))
 	ok(t, s.Commit(s.State()))
 	wantState(t, stored(fs, "out"), 1, "a=1")
 }
@@ -105,7 +108,7 @@ func TestLockTimeout(t *testing.T) {
 		holder := openOn(t, fs)
 		opts, waits, start := locking, 0, time.Now()
 		opts.LockTimeout, opts.Waiting = time.Minute, func(*LockedError) { waits++ }
-		_, err := tryOpen(t, fs, LocalPaths{}, opts)
+		_, err := tryOpen(t, fs, Directory{}, opts)
 		if held, _ := errors.AsType[*LockedError](err); held == nil || held.Holder.Operation != OperationApply {
 			t.Fatalf("got %v", err)
 		}
@@ -117,7 +120,7 @@ func TestLockTimeout(t *testing.T) {
 		time.AfterFunc(10*time.Second, func() {
 			ok(t, errors.Join(holder.Commit(with(holder.State(), put("a", "1"))), holder.Close()))
 		})
-		wantState(t, must(tryOpen(t, fs, LocalPaths{}, opts)).State(), 1, "a=1")
+		wantState(t, must(tryOpen(t, fs, Directory{}, opts)).State(), 1, "a=1")
 	})
 }
 
@@ -301,7 +304,7 @@ func TestJournalGoesOnceTheStateHasItsObjects(t *testing.T) {
 	create(t, must(s.Begin(s.State())), put("a", "1"))
 	ok(t, s.Close())
 	peerWrites(fs, put("imported", "1"))
-	ok(t, must(tryOpen(t, fs, LocalPaths{}, Options{})).Close())
+	ok(t, must(tryOpen(t, fs, Directory{}, Options{})).Close())
 	wantFiles(t, fs, stateFile, journalFile)
 	ok(t, openOn(t, fs).Close())
 	wantFiles(t, fs, stateFile)
@@ -356,7 +359,7 @@ func TestUnreadableFilesAreLeftAlone(t *testing.T) {
 	} {
 		fs := newMemFS()
 		fs.put(name, []byte(test.text))
-		_, err := tryOpen(t, fs, LocalPaths{}, locking)
+		_, err := tryOpen(t, fs, Directory{}, locking)
 		wantText(t, Diagnostics(err).Error(), test.want)
 		wantFiles(t, fs, name)
 	}

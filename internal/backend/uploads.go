@@ -137,8 +137,5 @@ func (h *history) missedUploads(stored *state.State, data []byte) Recovery {
 			open[p.Addr.Instance] = true // without an id it can only be named
 		}
 	}
-	return Recovery{
-		InFlight:  slices.SortedFunc(maps.Keys(open), addr.Instance.Compare),
-		Unclaimed: unclaimed(candidates, stored), diverged: !known,
-	}
+	return Recovery{InFlight: open.sorted(), Unclaimed: unclaimed(candidates, stored), diverged: !known}
 }

@@ -180,7 +180,7 @@ func TestRemoteJournalNamesWhatWasNotUploaded(t *testing.T) {
 		ok(t, s.Commit(with(s.State(), put("begun", "b-1"))))
 		s = openRemote(t, fs, far)
 		wantText(t, fmt.Sprint(s.Check(s.State())), `id = "l-1"`)
-		ok(t, s.Replace(with(s.State(), put("renamed", "l-1"), hidden)))
+		ok(t, s.Adopt(with(s.State(), put("renamed", "l-1"), hidden)))
 		wantFiles(t, fs)
 	})
 }
@@ -202,11 +202,11 @@ func (hexed) Unseal(data []byte) ([]byte, bool, error) {
 func TestSealerCoversEveryFile(t *testing.T) {
 	fs, opts := seeded(put("old", "visible-1")), locking
 	opts.Sealer = hexed{}
-	s := must(tryOpen(t, fs, LocalPaths{}, opts))
+	s := must(tryOpen(t, fs, Directory{}, opts))
 	create(t, begin(t, s), put("new", "visible-2"))
 	ok(t, s.Close())
 
-	s = must(tryOpen(t, fs, LocalPaths{}, opts))
+	s = must(tryOpen(t, fs, Directory{}, opts))
 	if got := summary(s.State()); got != "new=visible-2 old=visible-1" {
 		t.Errorf("the next run sees %s", got)
 	}

@@ -4,14 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
-	"plumb/internal/addr"
 	"plumb/internal/state"
 )
 
@@ -54,7 +51,7 @@ func (s *Session) appendPuts(dst []byte, kind recordKind, puts []state.Put) ([]b
 // the edits, which must not close them.
 func (s *Session) replaceJournal(edits []state.Put, open intents, waiting []state.Put) (size int64, err error) {
 	var creates []state.Put
-	for _, instance := range slices.SortedFunc(maps.Keys(open), addr.Instance.Compare) {
+	for _, instance := range open.sorted() {
 		creates = append(creates, state.Put{Addr: instance.Current()})
 	}
 	data := appendRecord([]byte(journalHeader), kindStored, snapshotOf(s.stored, s.data, 0).payload())

@@ -44,16 +44,11 @@ type call[In, Out, Options any] func(context.Context, *In, ...func(*Options)) (*
 func open(ctx context.Context, v cty.Value) (backend.Backend, error) {
 	s := settings{backend.NewSettings(v)}
 	svc, auth := &service{layout: s.layout()}, s.auth()
-	if err := s.Err(); err != nil {
-		return nil, err
-	}
-	config, err := awsauth.Load(ctx, auth)
+	config, err := s.load(ctx, auth)
 	if err != nil {
 		return nil, err
 	}
-	if svc.region = config.Region; svc.region == "" {
-		return nil, errNoRegion
-	}
+	svc.region = config.Region
 	objects := s3.NewFromConfig(config, func(o *s3.Options) {
 		awsauth.Redirect(o, s.endpoint("s3", "endpoint"))
 		o.UsePathStyle = s.Bool("use_path_style", false) || s.Bool("force_path_style", false)
@@ -74,25 +69,6 @@ func open(ctx context.Context, v cty.Value) (backend.Backend, error) {
 	svc.getObject, svc.putObject, svc.deleteObject, svc.listObjects = objects.GetObject, objects.PutObject, objects.DeleteObject, objects.ListObjectsV2
 	svc.getItem, svc.putItem, svc.deleteItem = items.GetItem, items.PutItem, items.DeleteItem
 	return remote.New(svc), s.checkAccount(ctx, sts.NewFromConfig(config, auth.STSOptions))
-}
-
-// checkAccount asks STS only if the answer matters. Bad credentials show at the first read.
-func (s settings) checkAccount(ctx context.Context, client *sts.Client) error {
-	allowed, forbidden := s.List("allowed_account_ids"), s.List("forbidden_account_ids")
-	if allowed == nil && forbidden == nil {
-		return nil
-	}
-	caller, err := client.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
-	if err != nil {
-		return fmt.Errorf("cannot learn the account, to check it against allowed_account_ids and forbidden_account_ids: %w", err)
-	}
-	switch account := aws.ToString(caller.Account); {
-	case slices.Contains(forbidden, account):
-		return fmt.Errorf("the credentials are for account %s, which is in forbidden_account_ids", account)
-	case allowed != nil && !slices.Contains(allowed, account):
-		return fmt.Errorf("the credentials are for account %s, which is not in allowed_account_ids", account)
-	}
-	return nil
 }
 
 func hasCode(err error, codes ...string) bool {

@@ -58,13 +58,13 @@ func ReadRecord(dataDir string) (*Record, hcl.Diagnostics) {
 		return nil, diag.Error(nil, unreadable, "%s, in which init records the backend, cannot be read. %s", path, forget)
 	}
 	if file.StateStore != nil {
-		return nil, diag.Error(nil, Unsupported, "%s records the state store %q, and Plumb has no state stores. %s", path, file.StateStore.Type, forget)
+		return nil, diag.Error(nil, unsupported, "%s records the state store %q, and Plumb has no state stores. %s", path, file.StateStore.Type, forget)
 	}
 	if file.Backend == nil || file.Backend.Type == "" {
 		return nil, nil
 	}
 	if _, err := named(file.Backend.Type); err != nil {
-		return nil, diag.Error(nil, Unsupported, "%s records where the state is, but %s. "+
+		return nil, diag.Error(nil, unsupported, "%s records where the state is, but %s. "+
 			"\"terraform init -migrate-state\", or OpenTofu's equivalent, moves the state. %s", path, err, forget)
 	}
 	settings, err := FromObject(file.Backend.Type, file.Backend.Config.Value)
@@ -124,8 +124,7 @@ func (r *Record) IsFor(declared *Settings) bool {
 	return declared.hasHash(r.hash) || declared.Equal(r.Settings)
 }
 
-// Changed is the summary for a backend other than the recorded one.
-const Changed = "Backend configuration changed"
+const changed = "Backend configuration changed"
 
 // Check stops a command that would otherwise take the wrong state, or an empty
 // one, and create everything anew. at is the block's place, if there is one.
@@ -136,7 +135,7 @@ func (r *Record) Check(declared *Settings, at *hcl.Range) hcl.Diagnostics {
 	case r == nil:
 		return diag.Error(at, "Backend initialization required", `This directory has not been set up for the %q backend. Run "plumb init".`, declared.Kind())
 	case declared != nil && declared.Kind() == r.Settings.Kind():
-		return diag.Error(at, Changed, "This block is not the one that init recorded. Run \"plumb init\", with any -backend-config options that it had before.")
+		return diag.Error(at, changed, "This block is not the one that init recorded. Run \"plumb init\", with any -backend-config options that it had before.")
 	}
 	return r.Refusal(declared, at)
 }
@@ -151,6 +150,6 @@ func (r *Record) Refusal(declared *Settings, at *hcl.Range) hcl.Diagnostics {
 	default:
 		now = `names "` + declared.Kind() + `"`
 	}
-	return diag.Error(at, Changed, "This directory uses the %q backend, and the configuration now %s. "+
+	return diag.Error(at, changed, "This directory uses the %q backend, and the configuration now %s. "+
 		"\"plumb init -migrate-state\" copies the state to the new place; \"plumb init -reconfigure\" uses that as it is.", r.Settings.Kind(), now)
 }

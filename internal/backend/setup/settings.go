@@ -17,7 +17,10 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"plumb/internal/backend"
-	"plumb/internal/backend/kinds"
+	"plumb/internal/backend/consul"
+	"plumb/internal/backend/http"
+	"plumb/internal/backend/pg"
+	"plumb/internal/backend/s3"
 	"plumb/internal/config"
 	"plumb/internal/diag"
 	"plumb/internal/syntax"
@@ -38,11 +41,11 @@ func unset(kind backend.Kind) Settings {
 func Default() Settings { return unset(backend.LocalKind()) }
 
 func named(name string) (Settings, error) {
-	if kind, ok := kinds.Named(name); ok {
-		return unset(kind), nil
-	}
 	var names []string
-	for _, kind := range kinds.All() {
+	for _, kind := range []backend.Kind{consul.Kind(), http.Kind(), backend.LocalKind(), pg.Kind(), s3.Kind()} {
+		if kind.Name == name {
+			return unset(kind), nil
+		}
 		names = append(names, kind.Name)
 	}
 	return Settings{}, fmt.Errorf("the %q backend is not supported: Plumb has %s", name, strings.Join(names, ", "))
@@ -63,8 +66,7 @@ func (s Settings) Open(ctx context.Context) (backend.Backend, error) {
 	return s.kind.Open(ctx, s.object())
 }
 
-// Unsupported is the summary for a backend that Plumb does not have.
-const Unsupported = "Unsupported backend"
+const unsupported = "Unsupported backend"
 
 // CheckKind refuses a block, which may be nil, for a backend that Plumb lacks.
 func CheckKind(block *config.Backend) hcl.Diagnostics {
@@ -72,7 +74,7 @@ func CheckKind(block *config.Backend) hcl.Diagnostics {
 		return nil
 	}
 	if _, err := named(block.Type); err != nil {
-		return diag.Error(&block.Range, Unsupported, "No command can use this state, because %s. "+
+		return diag.Error(&block.Range, unsupported, "No command can use this state, because %s. "+
 			"Move the state with \"terraform init -migrate-state\", or OpenTofu's equivalent.", err)
 	}
 	return nil
