@@ -107,3 +107,8 @@ func TooNew(typeName, what string, stored, current int64) Diagnostics {
 		"This %s is stored with %s version %d, but the provider knows only version %d. Use the provider release that last changed it, or a later one.",
 		typeName, what, stored, current)
 }
+
+// ErrorAt is an error about a top-level attribute.
+func ErrorAt(attribute, summary, detail string) Diagnostic {
+	return Diagnostic{Summary: summary, Detail: detail, Path: cty.GetAttrPath(attribute)}
+}

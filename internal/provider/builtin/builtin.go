@@ -18,34 +18,18 @@ func Source(remote RemoteState) provider.Source { return &builtin{remote: remote
 // builtin keeps nothing between calls, so it is its own source.
 type builtin struct {
 	provider.Unsupported
+	provider.NoSettings
 	remote RemoteState
 }
 
 func (*builtin) Schemas(context.Context) (provider.Schemas, error)  { return schemas{}, nil }
 func (b *builtin) Start(context.Context) (provider.Provider, error) { return b, nil }
 
-func (*builtin) ValidateConfig(context.Context, cty.Value) provider.Diagnostics { return nil }
-func (*builtin) Configure(context.Context, cty.Value) provider.Diagnostics      { return nil }
-
 func (*builtin) Validate(_ context.Context, mode addr.Mode, _ string, config cty.Value) provider.Diagnostics {
 	if mode == addr.Data {
 		return validateRemoteState(config)
 	}
-	return readOnly(config, "id", "output")
-}
-
-func readOnly(config cty.Value, names ...string) provider.Diagnostics {
-	var diags provider.Diagnostics
-	for _, name := range names {
-		if !config.GetAttr(name).IsNull() {
-			diags = append(diags, at(name, "Attribute is read-only", "The provider sets "+name+" itself. Remove it from the configuration."))
-		}
-	}
-	return diags
-}
-
-func at(attribute, summary, detail string) provider.Diagnostic {
-	return provider.Diagnostic{Summary: summary, Detail: detail, Path: cty.GetAttrPath(attribute)}
+	return provider.ReadOnly(config, "id", "output")
 }
 
 type schemas struct{}

@@ -9,7 +9,6 @@ import (
 	"plumb/internal/addr"
 	"plumb/internal/provider"
 	"plumb/internal/schema"
-	"plumb/internal/value"
 )
 
 const dataType = "terraform_data"
@@ -47,19 +46,8 @@ func (d data) object() provider.Object {
 }
 
 func (*builtin) Upgrade(_ context.Context, stored provider.Stored) (provider.Object, provider.Diagnostics) {
-	if stored.Version > dataSchema.Version {
-		return provider.Object{}, provider.TooNew(stored.Type, "schema", stored.Version, dataSchema.Version)
-	}
-	v, diags := decodeStored(stored, dataSchema.Block.Type())
+	v, diags := stored.Decode(dataSchema.Block.Type())
 	return provider.Object{Value: v}, diags
-}
-
-func decodeStored(stored provider.Stored, ty cty.Type) (cty.Value, provider.Diagnostics) {
-	v, err := value.FromJSON(stored.JSON, ty)
-	if err != nil {
-		return cty.NilVal, provider.Errorf("Unreadable object in state", "The stored attributes are not those of a %s: %s.", stored.Type, err)
-	}
-	return v, nil
 }
 
 func (*builtin) Read(_ context.Context, req provider.ReadRequest) (provider.Object, provider.Diagnostics) {
@@ -125,7 +113,7 @@ func (b *builtin) Move(ctx context.Context, typeName string, from addr.Provider,
 	if from.Namespace != "hashicorp" || from.Type != "null" || stored.Type != "null_resource" {
 		return b.Unsupported.Move(ctx, typeName, from, stored)
 	}
-	v, diags := decodeStored(stored, nullResource)
+	v, diags := stored.Decode(nullResource)
 	if diags != nil || v.IsNull() {
 		return provider.Object{Value: cty.NullVal(dataSchema.Block.Type())}, diags
 	}

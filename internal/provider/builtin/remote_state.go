@@ -28,14 +28,14 @@ var remoteStateSchema = &schema.Resource{Block: &schema.Block{Attributes: map[st
 }}}
 
 func validateRemoteState(config cty.Value) provider.Diagnostics {
-	diags := readOnly(config, "outputs")
+	diags := provider.ReadOnly(config, "outputs")
 	if config.GetAttr("backend").IsNull() {
-		diags = append(diags, at("backend", "Invalid remote state argument", `backend must name a type of backend, such as "local".`))
+		diags = append(diags, provider.ErrorAt("backend", "Invalid remote state argument", `backend must name a type of backend, such as "local".`))
 	}
 	for _, name := range []string{"config", "defaults"} {
 		v := config.GetAttr(name)
 		if ty := v.Type(); !v.IsNull() && ty != cty.DynamicPseudoType && !ty.IsObjectType() && !ty.IsMapType() {
-			diags = append(diags, at(name, "Invalid remote state argument", fmt.Sprintf("%s must be an object, not a %s.", name, ty.FriendlyName())))
+			diags = append(diags, provider.ErrorAt(name, "Invalid remote state argument", fmt.Sprintf("%s must be an object, not a %s.", name, ty.FriendlyName())))
 		}
 	}
 	return diags
@@ -52,7 +52,7 @@ func (b *builtin) ReadData(ctx context.Context, _ string, config, _ cty.Value) (
 	}
 	remote, err := b.remote(ctx, backend, cty.ObjectVal(members(args["config"])), workspace)
 	if err != nil {
-		return cty.NilVal, provider.Diagnostics{at("config", "Cannot read remote state", err.Error())}
+		return cty.NilVal, provider.Diagnostics{provider.ErrorAt("config", "Cannot read remote state", err.Error())}
 	}
 	if remote == nil || remote.Lineage == "" && len(remote.Outputs) == 0 {
 		return cty.NilVal, provider.Errorf("Remote state not found",

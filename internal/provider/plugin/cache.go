@@ -14,10 +14,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"google.golang.org/protobuf/proto"
+	"sync"
 
 	"github.com/google/renameio/v2/maybe"
+	"google.golang.org/protobuf/proto"
 
 	"plumb/internal/provider/plugin/wire"
 )
@@ -35,13 +35,13 @@ const (
 
 // featureFlag matches the variables with which providers switch parts of their
 // schemas, such as azurerm's ARM_FIVEPOINTZERO_BETA.
-var featureFlag = regexp.MustCompile(`^[^=]*(BETA|PREVIEW|EXPERIMENT|FEATURE)[^=]*=`)
+var featureFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^=]*(BETA|PREVIEW|EXPERIMENT|FEATURE)[^=]*=`) })
 
 func newCache(pkg Package) cache {
 	if pkg.Hash == "" || pkg.CacheDir == "" {
 		return ""
 	}
-	flags := slices.DeleteFunc(os.Environ(), func(v string) bool { return !featureFlag.MatchString(v) })
+	flags := slices.DeleteFunc(os.Environ(), func(v string) bool { return !featureFlag().MatchString(v) })
 	key := digest(append(flags, cacheFormat, pkg.Hash, filepath.Base(pkg.Executable)))
 	return cache(filepath.Join(pkg.CacheDir, "schemas", fmt.Sprintf("%s-%x", pkg.Provider.Type, key[:16])))
 }

@@ -114,14 +114,16 @@ func (c *client) invoke(ctx context.Context, m *method, request, reply proto.Mes
 }
 
 // notFound is how terraform-plugin-framework and terraform-plugin-mux deny knowing a type.
-var notFound = regexp.MustCompile(`^((Ephemeral |List ?)?Resource|Data Source|Action|Function) (Type Not Found|Not Found|Not Implemented)\b`)
+var notFound = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^((Ephemeral |List ?)?Resource|Data Source|Action|Function) (Type Not Found|Not Found|Not Implemented)\b`)
+})
 
 // unrecognised reports whether the plugin did nothing because it does not know
 // a type that its schema lists.
 func unrecognised(m proto.Message) bool {
 	switch m := m.(type) {
 	case *wire.CallReply:
-		return notFound.MatchString(m.GetError().GetText())
+		return notFound().MatchString(m.GetError().GetText())
 	case *wire.ApplyReply:
 		if m.Value != nil {
 			return false
@@ -129,7 +131,7 @@ func unrecognised(m proto.Message) bool {
 	}
 	r, ok := m.(reply)
 	return ok && slices.ContainsFunc(r.GetDiagnostics(), func(d *wire.Diagnostic) bool {
-		return d.Severity != warning && notFound.MatchString(d.Summary)
+		return d.Severity != warning && notFound().MatchString(d.Summary)
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/msgpack"
@@ -77,12 +78,14 @@ func (x *exchange) broke(m *method, err error) {
 }
 
 // wrongShape is how the SDKs refuse an object with other attributes than their schema's.
-var wrongShape = regexp.MustCompile(`expected \d+ attributes|an object with \d+ attributes is required|(unknown|unsupported) attribute "`)
+var wrongShape = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`expected \d+ attributes|an object with \d+ attributes is required|(unknown|unsupported) attribute "`)
+})
 
 func (x *exchange) heard(r reply) {
 	diags := decodeDiagnostics(r.GetDiagnostics())
 	x.diags = append(x.diags, diags...)
-	if slices.ContainsFunc(diags, func(d provider.Diagnostic) bool { return wrongShape.MatchString(d.Summary + d.Detail) }) {
+	if slices.ContainsFunc(diags, func(d provider.Diagnostic) bool { return wrongShape().MatchString(d.Summary + d.Detail) }) {
 		x.diags = append(x.diags, x.schemas.suspect()...)
 	}
 	if d, ok := r.(interface{ GetDeferred() *wire.Empty }); ok && d.GetDeferred() != nil {

@@ -78,7 +78,7 @@ func (l *pluginLog) Write(p []byte) (int, error) {
 }
 
 // textLevel matches a line from Go's standard logger, which older providers use.
-var textLevel = regexp.MustCompile(`^[\d/:. ]*\[(TRACE|DEBUG|INFO|WARN|ERROR)\]`)
+var textLevel = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\d/:. ]*\[(TRACE|DEBUG|INFO|WARN|ERROR)\]`) })
 
 func (l *pluginLog) line(line []byte) {
 	if bytes.HasPrefix(line, []byte("{")) {
@@ -86,7 +86,7 @@ func (l *pluginLog) line(line []byte) {
 		return
 	}
 	level := slog.LevelDebug
-	if m := textLevel.FindSubmatch(line); m != nil {
+	if m := textLevel().FindSubmatch(line); m != nil {
 		level = levels[strings.ToLower(string(m[1]))]
 	} else if l.keep(string(line)); l.panicked {
 		level = slog.LevelError

@@ -1,50 +1,48 @@
 package plugin
 
-import "plumb/internal/addr"
+import (
+	"cmp"
 
-// method is the gRPC path of one call in protocol 5 and in protocol 6.
-type method struct{ name, five, six string }
+	"plumb/internal/addr"
+)
 
-func renamed(five, six string) *method {
-	return &method{six, "/tfplugin5.Provider/" + five, "/tfplugin6.Provider/" + six}
-}
-
-func named(name string) *method { return renamed(name, name) }
+// method is one call. five is its name in protocol 5, if that is another.
+type method struct{ name, five string }
 
 func (m *method) path(protocol int) string {
 	if protocol == 5 {
-		return m.five
+		return "/tfplugin5.Provider/" + cmp.Or(m.five, m.name)
 	}
-	return m.six
+	return "/tfplugin6.Provider/" + m.name
 }
 
 var (
-	getSchema        = renamed("GetSchema", "GetProviderSchema")
-	getIdentities    = named("GetResourceIdentitySchemas")
-	validateProvider = renamed("PrepareProviderConfig", "ValidateProviderConfig")
-	configure        = renamed("Configure", "ConfigureProvider")
-	stopProvider     = renamed("Stop", "StopProvider")
-	upgradeState     = named("UpgradeResourceState")
-	upgradeIdentity  = named("UpgradeResourceIdentity")
-	moveState        = named("MoveResourceState")
-	readResource     = named("ReadResource")
-	planChange       = named("PlanResourceChange")
-	applyChange      = named("ApplyResourceChange")
-	importState      = named("ImportResourceState")
-	readData         = named("ReadDataSource")
-	openEphemeral    = named("OpenEphemeralResource")
-	renewEphemeral   = named("RenewEphemeralResource")
-	closeEphemeral   = named("CloseEphemeralResource")
-	planAction       = named("PlanAction")
-	invokeAction     = named("InvokeAction")
-	validateList     = named("ValidateListResourceConfig")
-	listResource     = named("ListResource")
-	callFunction     = named("CallFunction")
+	getSchema        = &method{name: "GetProviderSchema", five: "GetSchema"}
+	getIdentities    = &method{name: "GetResourceIdentitySchemas"}
+	validateProvider = &method{name: "ValidateProviderConfig", five: "PrepareProviderConfig"}
+	configure        = &method{name: "ConfigureProvider", five: "Configure"}
+	stopProvider     = &method{name: "StopProvider", five: "Stop"}
+	upgradeState     = &method{name: "UpgradeResourceState"}
+	upgradeIdentity  = &method{name: "UpgradeResourceIdentity"}
+	moveState        = &method{name: "MoveResourceState"}
+	readResource     = &method{name: "ReadResource"}
+	planChange       = &method{name: "PlanResourceChange"}
+	applyChange      = &method{name: "ApplyResourceChange"}
+	importState      = &method{name: "ImportResourceState"}
+	readData         = &method{name: "ReadDataSource"}
+	openEphemeral    = &method{name: "OpenEphemeralResource"}
+	renewEphemeral   = &method{name: "RenewEphemeralResource"}
+	closeEphemeral   = &method{name: "CloseEphemeralResource"}
+	planAction       = &method{name: "PlanAction"}
+	invokeAction     = &method{name: "InvokeAction"}
+	validateList     = &method{name: "ValidateListResourceConfig"}
+	listResource     = &method{name: "ListResource"}
+	callFunction     = &method{name: "CallFunction"}
 
 	validateBlock = [...]*method{
-		addr.Managed:   renamed("ValidateResourceTypeConfig", "ValidateResourceConfig"),
-		addr.Data:      renamed("ValidateDataSourceConfig", "ValidateDataResourceConfig"),
-		addr.Ephemeral: named("ValidateEphemeralResourceConfig"),
-		addr.Action:    named("ValidateActionConfig"),
+		addr.Managed:   {name: "ValidateResourceConfig", five: "ValidateResourceTypeConfig"},
+		addr.Data:      {name: "ValidateDataResourceConfig", five: "ValidateDataSourceConfig"},
+		addr.Ephemeral: {name: "ValidateEphemeralResourceConfig"},
+		addr.Action:    {name: "ValidateActionConfig"},
 	}
 )

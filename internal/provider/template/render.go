@@ -21,7 +21,7 @@ import (
 func rendered(object cty.Value) (cty.Value, provider.Diagnostics) {
 	result, err := render(object.GetAttr("template"), vars(object))
 	if err != nil {
-		return cty.NilVal, provider.Diagnostics{at("template", "Cannot render the template", err.Error())}
+		return cty.NilVal, provider.Diagnostics{provider.ErrorAt("template", "Cannot render the template", err.Error())}
 	}
 	sum := sha256.Sum256([]byte(result))
 	return with(object, map[string]cty.Value{"rendered": cty.StringVal(result), "id": cty.StringVal(hex.EncodeToString(sum[:]))}), nil

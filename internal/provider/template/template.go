@@ -12,7 +12,6 @@ import (
 	"plumb/internal/addr"
 	"plumb/internal/provider"
 	"plumb/internal/schema"
-	"plumb/internal/value"
 )
 
 const fileType = "template_file"
@@ -31,6 +30,7 @@ func Source() provider.Source {
 // templates keeps nothing between calls, so it is its own source.
 type templates struct {
 	provider.Unsupported
+	provider.NoSettings
 	file *schema.Resource
 }
 
@@ -40,39 +40,23 @@ func (t *templates) Schemas(context.Context) (provider.Schemas, error) {
 
 func (t *templates) Start(context.Context) (provider.Provider, error) { return t, nil }
 
-func (*templates) ValidateConfig(context.Context, cty.Value) provider.Diagnostics { return nil }
-func (*templates) Configure(context.Context, cty.Value) provider.Diagnostics      { return nil }
-
 func (*templates) Validate(_ context.Context, mode addr.Mode, _ string, config cty.Value) (diags provider.Diagnostics) {
 	if mode == addr.Managed {
 		diags = append(diags, provider.Diagnostic{Warning: true, Summary: "Deprecated resource type",
 			Detail: "template_file has no object to manage. Use the templatefile function, or a data block."})
 	}
 	if !config.GetAttr("filename").IsNull() {
-		diags = append(diags, at("filename", "Argument no longer exists", "Write template = file(PATH) in place of filename = PATH."))
+		diags = append(diags, provider.ErrorAt("filename", "Argument no longer exists", "Write template = file(PATH) in place of filename = PATH."))
 	}
-	if !config.GetAttr("rendered").IsNull() {
-		diags = append(diags, at("rendered", "Attribute is read-only", "The provider sets rendered itself. Remove it from the configuration."))
-	}
-	return diags
-}
-
-func at(attribute, summary, detail string) provider.Diagnostic {
-	return provider.Diagnostic{Summary: summary, Detail: detail, Path: cty.GetAttrPath(attribute)}
+	return append(diags, provider.ReadOnly(config, "rendered")...)
 }
 
 func (t *templates) Upgrade(_ context.Context, stored provider.Stored) (provider.Object, provider.Diagnostics) {
-	if stored.Version > t.file.Version {
-		return provider.Object{}, provider.TooNew(stored.Type, "schema", stored.Version, t.file.Version)
-	}
-	if stored.JSON == nil {
+	if stored.JSON == nil && stored.Version == 0 {
 		return provider.Object{Value: t.fromFlat(stored.Flat)}, nil
 	}
-	v, err := value.FromJSON(stored.JSON, t.file.Block.Type())
-	if err != nil {
-		return provider.Object{}, provider.Errorf("Unreadable object in state", "The stored attributes are not those of a %s: %s.", fileType, err)
-	}
-	return provider.Object{Value: v, Private: stored.Private}, nil
+	v, diags := stored.Decode(t.file.Block.Type())
+	return provider.Object{Value: v, Private: stored.Private}, diags
 }
 
 // fromFlat reads an object from before Terraform 0.12, when this resource was in wide use.

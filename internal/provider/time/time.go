@@ -13,7 +13,6 @@ import (
 	"plumb/internal/addr"
 	"plumb/internal/provider"
 	"plumb/internal/schema"
-	"plumb/internal/value"
 )
 
 const (
@@ -48,14 +47,12 @@ func (s *source) Start(context.Context) (provider.Provider, error) {
 
 type sleeper struct {
 	provider.Unsupported
+	provider.NoSettings
 	instant bool
 	block   *schema.Block
 	stopped <-chan struct{}
 	stop    func()
 }
-
-func (*sleeper) ValidateConfig(context.Context, cty.Value) provider.Diagnostics { return nil }
-func (*sleeper) Configure(context.Context, cty.Value) provider.Diagnostics      { return nil }
 
 func (s *sleeper) Stop(context.Context) error {
 	s.stop()
@@ -72,8 +69,8 @@ func duration(object cty.Value, name string) (time.Duration, provider.Diagnostic
 	}
 	d, err := time.ParseDuration(v.AsString())
 	if err != nil || !durationPattern().MatchString(v.AsString()) {
-		return 0, provider.Diagnostics{{Summary: "Invalid duration", Path: cty.GetAttrPath(name),
-			Detail: name + ` must be one number and one of the units ms, s, m and h, such as "30s" or "1.5h".`}}
+		return 0, provider.Diagnostics{provider.ErrorAt(name, "Invalid duration",
+			name+` must be one number and one of the units ms, s, m and h, such as "30s" or "1.5h".`)}
 	}
 	return d, nil
 }
@@ -92,14 +89,8 @@ func validate(config cty.Value) provider.Diagnostics {
 }
 
 func (s *sleeper) Upgrade(_ context.Context, stored provider.Stored) (provider.Object, provider.Diagnostics) {
-	if stored.Version > 0 {
-		return provider.Object{}, provider.TooNew(stored.Type, "schema", stored.Version, 0)
-	}
-	v, err := value.FromJSON(stored.JSON, s.block.Type())
-	if err != nil {
-		return provider.Object{}, provider.Errorf("Unreadable object in state", "The stored attributes are not those of a %s: %s.", sleepType, err)
-	}
-	return provider.Object{Value: v, Private: stored.Private}, nil
+	v, diags := stored.Decode(s.block.Type())
+	return provider.Object{Value: v, Private: stored.Private}, diags
 }
 
 func (*sleeper) Read(_ context.Context, req provider.ReadRequest) (provider.Object, provider.Diagnostics) {
