@@ -109,7 +109,7 @@ func (p *plugins) behind(name addr.Provider, need *install.Need, used map[addr.P
 	if reattached := p.reattached[name]; reattached != nil {
 		return reattached, nil
 	}
-	pkg, diags := p.installed.Behind(name, need)
+	pkg, diags := p.installed.Allowed(name, need)
 	if diags.HasErrors() {
 		return nil, errors.New(diags[0].Detail + " Give it the variables of this run, from which it tells which blocks have instances.")
 	}

@@ -42,14 +42,3 @@ func (c constraint) allowsMajor(major uint64) bool {
 	}
 	return len(c) == 0 || slices.ContainsFunc(candidates, c.allows)
 }
-
-// Behind is the plugin of a provider that is Supplied only in part.
-func (d *Dir) Behind(p addr.Provider, need *Need) (Package, hcl.Diagnostics) {
-	lock, _ := d.lock()
-	if pin := lock.pin(p); pin != nil && !d.overridden(p) {
-		if stale := need.check(pin); stale.HasErrors() {
-			return Package{}, stale
-		}
-	}
-	return d.Package(p)
-}

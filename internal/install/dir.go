@@ -10,9 +10,8 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/google/renameio/v2/maybe"
-
 	"github.com/apparentlymart/go-versions/versions"
+	"github.com/google/renameio/v2/maybe"
 	"github.com/hashicorp/hcl/v2"
 
 	"plumb/internal/addr"
@@ -85,26 +84,31 @@ func (d *Dir) Package(p addr.Provider) (Package, hcl.Diagnostics) {
 	return find.(func() (Package, hcl.Diagnostics))()
 }
 
+// Allowed is Package, unless the need rules the locked version out. It also finds
+// the plugin of a provider that is Supplied only in part.
+func (d *Dir) Allowed(p addr.Provider, need *Need) (Package, hcl.Diagnostics) {
+	lock, _ := d.lock()
+	if pin := lock.pin(p); pin != nil && !d.overridden(p) {
+		if stale := need.check(pin); stale.HasErrors() {
+			return Package{}, stale
+		}
+	}
+	return d.Package(p)
+}
+
 // Packages returns the plugin of every required provider that needs one, or
 // says to run init.
 func (d *Dir) Packages(needs Needs) (map[addr.Provider]Package, hcl.Diagnostics) {
-	lock, diags := d.lock()
-	if diags.HasErrors() {
+	if _, diags := d.lock(); diags.HasErrors() {
 		return nil, diags
 	}
 	packages := map[addr.Provider]Package{}
-	diags = d.overrideWarnings(needs)
+	diags := d.overrideWarnings(needs)
 	for _, p := range needs.Providers() {
 		if d.supplied(p) {
 			continue
 		}
-		if pin := lock.pin(p); pin != nil && !d.overridden(p) {
-			if stale := needs[p].check(pin); stale.HasErrors() {
-				diags = append(diags, stale...)
-				continue
-			}
-		}
-		pkg, more := d.Package(p)
+		pkg, more := d.Allowed(p, needs[p])
 		if diags = append(diags, more...); !more.HasErrors() {
 			packages[p] = pkg
 		}

@@ -87,7 +87,7 @@ func (in *Installer) provider(ctx context.Context, j *job, r request) outcome {
 			return o
 		}
 	}
-	offers, diags := in.choose(ctx, in.methods, r, Platform)
+	offers, diags := in.choose(ctx, r, Platform)
 	if diags.HasErrors() {
 		return outcome{diags: diags}
 	}
@@ -116,7 +116,7 @@ func (in *Installer) reuse(j *job, r request) outcome {
 		j.say("- Using previously-installed %s v%s", r, pin.version)
 		return outcome{entry: r.entry(pin.name, pin.version, pkg.Hash)}
 	}
-	dir, hash := in.cached(in.cache, pin.name, pin.version, Platform, trusted)
+	dir, hash := in.cached(pin.name, pin.version, Platform, trusted)
 	if hash == "" {
 		return outcome{}
 	}
@@ -139,7 +139,7 @@ func (in *Installer) install(ctx context.Context, j *job, r request, offers []of
 	for _, o := range offers {
 		n := r.nameFor(o)
 		j.say("- Installing %s v%s from %s", r, o.version, o.location)
-		got, err := in.obtain(ctx, o, in.cache, r.lock.hashes(r.provider, o.version))
+		got, err := in.obtain(ctx, o, r.lock.hashes(r.provider, o.version))
 		if errors.Is(err, errUntrusted) {
 			refused = append(refused, fmt.Sprintf("  - %s: %s", o.location, err))
 			continue

@@ -96,11 +96,11 @@ func (c pluginCache) path(n name, v versions.Version, platform string) string {
 }
 
 // cached returns no hash unless the cache has a package that may be used.
-func (in *Installer) cached(c pluginCache, n name, v versions.Version, platform string, trusted hashSet) (dir, hash string) {
-	if c.dir == "" || len(trusted) == 0 && !c.unlocked {
+func (in *Installer) cached(n name, v versions.Version, platform string, trusted hashSet) (dir, hash string) {
+	if in.cache.dir == "" || len(trusted) == 0 && !in.cache.unlocked {
 		return "", ""
 	}
-	dir = c.path(n, v, platform)
+	dir = in.cache.path(n, v, platform)
 	if _, err := executable(dir, n.provider); err != nil {
 		return "", ""
 	}
@@ -112,11 +112,11 @@ func (in *Installer) cached(c pluginCache, n name, v versions.Version, platform 
 
 // obtain stages an offer, by way of the cache if it has to be downloaded. Runs
 // that want the same package take turns, so that the later ones find it there.
-func (in *Installer) obtain(ctx context.Context, o offer, c pluginCache, trusted hashSet) (got obtained, err error) {
-	if c.dir == "" || o.download == nil {
+func (in *Installer) obtain(ctx context.Context, o offer, trusted hashSet) (got obtained, err error) {
+	if in.cache.dir == "" || o.download == nil {
 		return in.unpack(ctx, o, in.stage, trusted)
 	}
-	entry := c.path(o.name, o.version, o.platform)
+	entry := in.cache.path(o.name, o.version, o.platform)
 	if err := os.MkdirAll(filepath.Dir(entry), 0o755); err != nil {
 		return got, err
 	}
@@ -125,8 +125,8 @@ func (in *Installer) obtain(ctx context.Context, o offer, c pluginCache, trusted
 	if _, err := turn.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 		return got, err
 	}
-	if _, got.hash = in.cached(c, o.name, o.version, o.platform, trusted); got.hash == "" {
-		if got, err = in.fillCache(ctx, o, c, trusted); err != nil {
+	if _, got.hash = in.cached(o.name, o.version, o.platform, trusted); got.hash == "" {
+		if got, err = in.fillCache(ctx, o, trusted); err != nil {
 			return got, err
 		}
 	}
@@ -137,14 +137,14 @@ func (in *Installer) obtain(ctx context.Context, o offer, c pluginCache, trusted
 }
 
 // fillCache leaves a package that is right as it is: a plugin may be running from it.
-func (in *Installer) fillCache(ctx context.Context, o offer, c pluginCache, trusted hashSet) (obtained, error) {
-	aside := &stage{parent: c.dir}
+func (in *Installer) fillCache(ctx context.Context, o offer, trusted hashSet) (obtained, error) {
+	aside := &stage{parent: in.cache.dir}
 	defer aside.discard()
 	got, err := in.unpack(ctx, o, aside, trusted)
 	if err != nil {
 		return got, err
 	}
-	entry := c.path(o.name, o.version, o.platform)
+	entry := in.cache.path(o.name, o.version, o.platform)
 	if hash, _ := in.settings.hashes.of(entry); hash != got.hash {
 		aside.place(got.dir, entry)
 	}

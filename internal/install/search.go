@@ -29,7 +29,7 @@ type search struct {
 }
 
 // choose returns every offer of the version that r is to have.
-func (in *Installer) choose(ctx context.Context, methods []method, r request, platform string) ([]offer, hcl.Diagnostics) {
+func (in *Installer) choose(ctx context.Context, r request, platform string) ([]offer, hcl.Diagnostics) {
 	s := &search{request: r, platform: platform, wanted: r.need.constraint.allows}
 	description := r.need.describe()
 	if in.holds(r) {
@@ -37,7 +37,7 @@ func (in *Installer) choose(ctx context.Context, methods []method, r request, pl
 		description = fmt.Sprintf(" %s, which %s selects (init -upgrade selects anew),", r.pin.version, lockFileName)
 	}
 	var failure hcl.Diagnostics
-	for _, m := range methods {
+	for _, m := range in.methods {
 		_, local := m.source.(mirror)
 		if m.lastResort && len(s.offers) > 0 || !local && in.holds(r) && len(s.newest()) > 0 {
 			continue
