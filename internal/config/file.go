@@ -69,9 +69,7 @@ func (f *file) declare(block *hcl.Block) {
 		f.resource(r, block)
 		f.resources = append(f.resources, r)
 	case "variable":
-		v := &Variable{Name: block.Labels[0], Type: cty.DynamicPseudoType, Nullable: true, Range: block.DefRange}
-		f.variable(v, block)
-		f.variables = append(f.variables, v)
+		f.variables = append(f.variables, f.newVariable(block))
 	case "output":
 		o := &Output{Name: block.Labels[0], Type: cty.DynamicPseudoType, Range: block.DefRange}
 		f.output(o, block)

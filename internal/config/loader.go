@@ -217,7 +217,11 @@ func readSources(dir string, wanted func(name string) bool) (map[string][]byte, 
 
 // splitName gives no extension for a file that is not configuration.
 func splitName(name string) (stem, ext string) {
-	for _, ext := range []string{".tf", ".tf.json", ".tofu", ".tofu.json"} {
+	return cutExtension(name, ".tf", ".tf.json", ".tofu", ".tofu.json")
+}
+
+func cutExtension(name string, known ...string) (stem, ext string) {
+	for _, ext := range known {
 		if stem, ok := strings.CutSuffix(name, ext); ok {
 			return stem, ext
 		}

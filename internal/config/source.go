@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2"
@@ -175,9 +176,9 @@ func meets(installed, constraint string) bool {
 }
 
 var (
-	sourcePrefix = regexp.MustCompile(`^([A-Za-z0-9]+::)?([a-z0-9+]+://)?`)
-	scpHost      = regexp.MustCompile(`^([^/:@]+@[^/:]+):/?`)
-	bucketHost   = regexp.MustCompile(`^([^/.]+)\.(s3[^/]*\.amazonaws\.com)/`)
+	sourcePrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([A-Za-z0-9]+::)?([a-z0-9+]+://)?`) })
+	scpHost      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([^/:@]+@[^/:]+):/?`) })
+	bucketHost   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([^/.]+)\.(s3[^/]*\.amazonaws\.com)/`) })
 )
 
 // canonicalSource is equal for a source and for the expanded form of it that
@@ -190,8 +191,8 @@ func canonicalSource(source string) string {
 		}
 		return m.String()
 	}
-	place, query, _ := strings.Cut(sourcePrefix.ReplaceAllString(filepath.ToSlash(source), ""), "?")
-	place = bucketHost.ReplaceAllString(scpHost.ReplaceAllString(place, "$1/"), "$2/$1/")
+	place, query, _ := strings.Cut(sourcePrefix().ReplaceAllString(filepath.ToSlash(source), ""), "?")
+	place = bucketHost().ReplaceAllString(scpHost().ReplaceAllString(place, "$1/"), "$2/$1/")
 	place = strings.ReplaceAll(path.Clean("/"+place)+"/", ".git/", "/")
 	if values, err := url.ParseQuery(query); err == nil {
 		query = values.Encode()

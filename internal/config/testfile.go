@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
 
 	"plumb/internal/addr"
 )
@@ -76,9 +75,7 @@ func (d *decoder) testFile(path string, body hcl.Body) *TestFile {
 		case "run":
 			f.Runs = append(f.Runs, d.run(block, parallel))
 		case "variable":
-			v := &Variable{Name: block.Labels[0], Type: cty.DynamicPseudoType, Nullable: true, Range: block.DefRange}
-			d.variable(v, block)
-			variables = append(variables, v)
+			variables = append(variables, d.newVariable(block))
 		case "provider":
 			providers = append(providers, &TestProvider{Provider: d.provider(block)})
 		case "mock_provider":

@@ -56,12 +56,7 @@ func (f *TestFile) Name() string {
 
 // splitTestName gives no extension for a file that holds no tests.
 func splitTestName(name string) (stem, ext string) {
-	for _, ext := range []string{".tftest.hcl", ".tftest.json", ".tofutest.hcl", ".tofutest.json"} {
-		if stem, ok := strings.CutSuffix(name, ext); ok {
-			return stem, ext
-		}
-	}
-	return name, ""
+	return cutExtension(name, ".tftest.hcl", ".tftest.json", ".tofutest.hcl", ".tofutest.json")
 }
 
 // findTests leaves out a .tftest file beside a .tofutest file of its name, as OpenTofu does.

@@ -67,6 +67,12 @@ func (v *Variable) conform(given cty.Value) (cty.Value, error) {
 	return val, err
 }
 
+func (d *decoder) newVariable(block *hcl.Block) *Variable {
+	v := &Variable{Name: block.Labels[0], Type: cty.DynamicPseudoType, Nullable: true, Range: block.DefRange}
+	d.variable(v, block)
+	return v
+}
+
 func (d *decoder) variable(v *Variable, block *hcl.Block) {
 	if slices.Contains(reservedVariables, v.Name) {
 		d.fail(block.LabelRanges[0], "Reserved variable name", "%q has a meaning of its own in a module block, so no caller could set this variable. Rename it.", v.Name)

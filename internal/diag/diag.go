@@ -3,10 +3,12 @@
 package diag
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"iter"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/agext/levenshtein"
 	"github.com/hashicorp/hcl/v2"
@@ -107,4 +109,11 @@ func Suggest(given string, known iter.Seq[string]) string {
 		return ""
 	}
 	return fmt.Sprintf(" Did you mean %q?", best)
+}
+
+// Position is where an offset into src lies.
+func Position(src []byte, offset int) hcl.Pos {
+	before := src[:min(offset, len(src))]
+	line := before[bytes.LastIndexByte(before, '\n')+1:]
+	return hcl.Pos{Byte: len(before), Line: 1 + bytes.Count(before, []byte("\n")), Column: 1 + utf8.RuneCount(line)}
 }

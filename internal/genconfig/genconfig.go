@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -16,13 +17,9 @@ import (
 	"plumb/internal/schema"
 )
 
-// Resource returns a formatted resource block for an object, and the unmarked
+// generate returns a formatted resource block for an object, and the unmarked
 // configuration value that the block denotes. providerRef, such as "aws.west",
 // is empty for the default provider configuration.
-func Resource(r addr.Resource, providerRef string, block *schema.Block, value cty.Value) (text string, config cty.Value) {
-	return generate(r, providerRef, block, value, nil)
-}
-
 func generate(r addr.Resource, providerRef string, block *schema.Block, value cty.Value, written choices) (text string, config cty.Value) {
 	g := generator{legacy: isLegacy(block), written: written}
 	g.header(r, providerRef)
@@ -221,12 +218,12 @@ func rebuild(v cty.Value, replace func(key, element cty.Value) cty.Value) cty.Va
 }
 
 // hugeNumber finds JSON numbers that jsonencode would take long to write out.
-var hugeNumber = regexp.MustCompile(`[\[:,]\s*-?[0-9.]+[eE][+-]?[0-9]{4}`)
+var hugeNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\[:,]\s*-?[0-9.]+[eE][+-]?[0-9]{4}`) })
 
 // literal writes v as an expression. JSON is written with jsonencode only where
 // that gives the same bytes, since a provider may compare them as text.
 func literal(v cty.Value) string {
-	if !v.IsNull() && v.Type() == cty.String && strings.IndexAny(v.AsString(), "{[") == 0 && !hugeNumber.MatchString(v.AsString()) {
+	if !v.IsNull() && v.Type() == cty.String && strings.IndexAny(v.AsString(), "{[") == 0 && !hugeNumber().MatchString(v.AsString()) {
 		if doc, err := stdlib.JSONDecode(v); err == nil {
 			if again, err := stdlib.JSONEncode(doc); err == nil && again.RawEquals(v) {
 				return "jsonencode(" + constant(doc) + ")"

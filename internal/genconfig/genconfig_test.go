@@ -44,8 +44,8 @@ func TestResource(t *testing.T) {
 		Blocks: map[string]*schema.Nested{"login": {Block: login, Nesting: schema.Set}, "role": {Block: login, Nesting: schema.Map}},
 	}
 	const one = `{"user": "u", "pin": "hunter2", "ref": "r"}`
-	text, config := Resource(resource, "x.west", b, stored(t, b,
-		`{"id": "i", "old": "o", "zero": 0, "admins": [`+one+`], "login": [`+one+`, {"ref": "placeholder"}], "role": {"r": {"user": "v"}}}`))
+	text, config := generate(resource, "x.west", b, stored(t, b,
+		`{"id": "i", "old": "o", "zero": 0, "admins": [`+one+`], "login": [`+one+`, {"ref": "placeholder"}], "role": {"r": {"user": "v"}}}`), nil)
 	const want = `resource "x_thing" "a" {
   provider = x.west
   admins = [

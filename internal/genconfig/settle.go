@@ -17,7 +17,7 @@ type Try func(config cty.Value) (planned cty.Value, refused []cty.Path)
 // choices overrules the usual rule for whether an attribute is written.
 type choices map[*schema.Attribute]bool
 
-// Settle is Resource, corrected for what only the provider knows: a schema tells
+// Settle is generate, corrected for what only the provider knows: a schema tells
 // neither which arguments conflict nor what their defaults are.
 func Settle(r addr.Resource, providerRef string, block *schema.Block, value cty.Value, try Try) (text string, config cty.Value) {
 	written := choices{}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/zclconf/go-cty/cty"
@@ -116,11 +117,7 @@ func (e *encoder) fail(err error) {
 
 func (e *encoder) write(text string) { e.out = append(e.out, text...) }
 
-func (e *encoder) comma(i int) {
-	if i > 0 {
-		e.write(",")
-	}
-}
+func (e *encoder) comma(i int) { e.out = appendComma(e.out, i) }
 
 // field begins a member of the object that is being written.
 func (e *encoder) field(line, name string) {
@@ -135,7 +132,7 @@ func (e *encoder) stringField(line, name, text string) {
 	e.out = value.AppendString(e.out, text)
 }
 
-var layouts = func() map[string][]jsontext.Options {
+var layouts = sync.OnceValue(func() map[string][]jsontext.Options {
 	layouts := map[string][]jsontext.Options{}
 	for _, line := range []string{"\n", topLine, entryLine, resourceLine, instanceLine, fieldLine} {
 		layouts[line] = []jsontext.Options{
@@ -143,11 +140,11 @@ var layouts = func() map[string][]jsontext.Options {
 		}
 	}
 	return layouts
-}()
+})
 
 // indent writes a JSON value whose first line has begun.
 func (e *encoder) indent(line string, text []byte) {
-	out, err := jsontext.AppendFormat(e.out, text, layouts[line]...)
+	out, err := jsontext.AppendFormat(e.out, text, layouts()[line]...)
 	if err != nil {
 		e.fail(errNotJSON) // err quotes the text
 		return

@@ -1,9 +1,7 @@
 package state
 
 import (
-	"bytes"
 	"fmt"
-	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -42,13 +40,4 @@ func (e *Error) Error() string {
 // secrets, so it must not be given to whatever prints source lines.
 func (e *Error) Diagnostics(filename string) hcl.Diagnostics {
 	return diag.Error(&hcl.Range{Filename: filename, Start: e.Pos, End: e.Pos}, string(e.Problem), "%s", e.Detail)
-}
-
-func position(data []byte, offset int) hcl.Pos {
-	before := data[:min(offset, len(data))]
-	return hcl.Pos{
-		Byte:   len(before),
-		Line:   1 + bytes.Count(before, []byte("\n")),
-		Column: 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]),
-	}
 }

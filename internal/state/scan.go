@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"plumb/internal/diag"
 	"plumb/internal/value"
 )
 
@@ -27,7 +28,7 @@ func newScanner(data []byte) scanner {
 
 func (s *scanner) failAt(offset int, problem Problem, detail string) {
 	if s.err == nil {
-		s.err = &Error{Problem: problem, Detail: detail, Pos: position(s.data, offset)}
+		s.err = &Error{Problem: problem, Detail: detail, Pos: diag.Position(s.data, offset)}
 	}
 }
 

@@ -3,7 +3,6 @@ package syntax
 import (
 	"bytes"
 	"encoding/json"
-	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -24,7 +23,7 @@ func takeCensus(src []byte) census {
 	var c census
 	inWord := false
 	for i, b := range src {
-		if b|0x20-'a' < 26 || b-'0' < 10 || b == '_' {
+		if isLetter(b) || isDigit(b) {
 			if !inWord {
 				c.pieces++
 			}
@@ -54,7 +53,7 @@ func (c census) harmless() bool {
 }
 
 func hugeExponentAt(src []byte, i int) bool {
-	return i > 0 && src[i]|0x20 == 'e' && (src[i-1]-'0' < 10 || src[i-1] == '.') && isHugeExponent(src[i+1:])
+	return i > 0 && src[i]|0x20 == 'e' && (isDigit(src[i-1]) || src[i-1] == '.') && isHugeExponent(src[i+1:])
 }
 
 func isHugeExponent(text []byte) bool {
@@ -162,12 +161,10 @@ func (l *levels) step(t hclsyntax.Token, rest hclsyntax.Tokens) {
 		}
 	case hclsyntax.TokenComma:
 		top.chain, top.inner = 0, 0
-	case hclsyntax.TokenPlus, hclsyntax.TokenMinus, hclsyntax.TokenStar, hclsyntax.TokenSlash, hclsyntax.TokenPercent,
-		hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual, hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq,
-		hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq, hclsyntax.TokenAnd, hclsyntax.TokenOr,
-		hclsyntax.TokenBang, hclsyntax.TokenQuestion:
-		top.chain++
 	default:
+		if IsBinary(t.Type) || t.Type == hclsyntax.TokenBang || t.Type == hclsyntax.TokenQuestion {
+			top.chain++
+		}
 	}
 }
 
@@ -238,9 +235,7 @@ func checkJSONString(quoted []byte) hcl.Diagnostics {
 }
 
 func rangeAt(src []byte, filename string, offset int) hcl.Range {
-	before := src[:offset]
-	line := before[bytes.LastIndexByte(before, '\n')+1:]
-	pos := hcl.Pos{Byte: offset, Line: bytes.Count(before, []byte("\n")) + 1, Column: utf8.RuneCount(line) + 1}
+	pos := diag.Position(src, offset)
 	return hcl.Range{Filename: filename, Start: pos, End: pos}
 }
 

@@ -40,22 +40,13 @@ func Build(pkg, dir string) (string, error) {
 	return exec.LookPath(filepath.Join(dir, path.Base(pkg)))
 }
 
-var builds sync.Map // import path -> func() (string, error)
-
-// Binary is a main package's executable, built once for each test binary.
-func Binary(t testing.TB, pkg string) string {
-	t.Helper()
-	build, _ := builds.LoadOrStore(pkg, sync.OnceValues(func() (string, error) { return buildForTests(pkg) }))
-	return must(t, build.(func() (string, error)))
-}
-
-// Plumb is the plumb executable.
+// Plumb is the plumb executable, built once for each test binary.
 func Plumb(t testing.TB) string {
 	t.Helper()
-	return Binary(t, PlumbPackage)
+	return must(t, buildPlumb)
 }
 
-func buildForTests(pkg string) (string, error) {
+var buildPlumb = sync.OnceValues(func() (string, error) {
 	// go test caches a result until a directory that the test read changes,
 	// and cannot see what the compiler reads.
 	for _, dir := range []string{"cmd", "internal"} {
@@ -66,5 +57,5 @@ func buildForTests(pkg string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return Build(pkg, filepath.Join(filepath.Dir(self), "bin"))
-}
+	return Build(PlumbPackage, filepath.Join(filepath.Dir(self), "bin"))
+})

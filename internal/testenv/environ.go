@@ -87,8 +87,6 @@ func WriteFiles(dir string, files map[string]string) error {
 func Dir(t testing.TB, files map[string]string) string {
 	t.Helper()
 	dir := t.TempDir()
-	if err := WriteFiles(dir, files); err != nil {
-		t.Fatal(err)
-	}
+	check(t, WriteFiles(dir, files))
 	return dir
 }

@@ -1,18 +1,12 @@
 package testenv
 
 import (
-	"bufio"
 	"context"
 	"fmt"
-	"io"
-	"regexp"
-	"strings"
 	"testing"
 )
 
 const motoServer = "moto_server"
-
-var listening = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)`)
 
 // Moto starts an empty mock of AWS that lasts as long as the test, and returns
 // its URL, to be given to a tool as AWS_ENDPOINT_URL.
@@ -20,9 +14,7 @@ func Moto(t testing.TB) string {
 	t.Helper()
 	Need(t, motoServer)
 	url, stop, err := StartMoto(t.Context(), Env(t))
-	if err != nil {
-		t.Fatal(err)
-	}
+	check(t, err)
 	t.Cleanup(stop)
 	return url
 }
@@ -39,14 +31,11 @@ func StartMoto(ctx context.Context, env []string) (url string, stop func(), err 
 		return "", nil, err
 	}
 	stop = func() { _, _ = cmd.Process.Kill(), cmd.Wait() }
-	var said strings.Builder
-	for lines := bufio.NewScanner(log); lines.Scan(); {
-		if m := listening.FindStringSubmatch(lines.Text()); m != nil {
-			go func() { _, _ = io.Copy(io.Discard, log) }()
-			return m[1], stop, nil
-		}
-		said.WriteString(lines.Text() + "\n")
+	const loopback = "http://127.0.0.1:"
+	port, err := awaitLine(log, "Running on "+loopback)
+	if err != nil {
+		stop()
+		return "", nil, fmt.Errorf("%s %w", motoServer, err)
 	}
-	stop()
-	return "", nil, fmt.Errorf("%s did not start:\n%s", motoServer, &said)
+	return loopback + port, stop, nil
 }

@@ -50,8 +50,13 @@ func missing(t testing.TB, reason string) {
 func must[T any](t testing.TB, get func() (T, error)) T {
 	t.Helper()
 	v, err := get()
+	check(t, err)
+	return v
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return v
 }

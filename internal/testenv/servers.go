@@ -15,13 +15,6 @@ import (
 	"testing"
 )
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func listen(t testing.TB) net.Listener {
 	t.Helper()
 	return must(t, func() (net.Listener, error) { return net.Listen("tcp", "127.0.0.1:0") })
@@ -49,15 +42,23 @@ func Daemon(t testing.TB, server *exec.Cmd, stop os.Signal, ready string) {
 		}
 		_ = server.Wait()
 	})
+	if _, err := awaitLine(log, ready); err != nil {
+		t.Fatalf("%s %s", server.Path, err)
+	}
+}
+
+// awaitLine gives what follows a text in the first line of a server's log that has
+// it, and keeps the log from filling up after that.
+func awaitLine(log io.Reader, text string) (string, error) {
 	var said strings.Builder
 	for lines := bufio.NewScanner(log); lines.Scan(); {
-		if strings.Contains(lines.Text(), ready) {
+		if _, rest, found := strings.Cut(lines.Text(), text); found {
 			go func() { _, _ = io.Copy(io.Discard, log) }()
-			return
+			return rest, nil
 		}
 		fmt.Fprintln(&said, lines.Text())
 	}
-	t.Fatalf("%s did not start:\n%s", server.Path, &said)
+	return "", fmt.Errorf("did not start:\n%s", &said)
 }
 
 // Postgres returns the loopback port of an empty server, which trusts the user postgres.

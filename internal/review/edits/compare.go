@@ -174,7 +174,7 @@ func (c *comparison) entries(at place, configured, actual cty.Value) (gaps []gap
 		at.exact = true
 	}
 	stepTo := func(key string) step {
-		if isMap || at.inDocument && !word.MatchString(key) {
+		if isMap || at.inDocument && !word().MatchString(key) {
 			return step{key: cty.StringVal(key)}
 		}
 		return step{name: key}

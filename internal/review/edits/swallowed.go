@@ -98,7 +98,7 @@ func (g gap) certain() bool {
 	return !isWord(g.Configured) && !isWord(g.Actual)
 }
 
-func isWord(v cty.Value) bool { return v.Type() == cty.String && word.MatchString(v.AsString()) }
+func isWord(v cty.Value) bool { return v.Type() == cty.String && word().MatchString(v.AsString()) }
 
 func describe(gaps []gap) string {
 	var texts []string

@@ -6,20 +6,25 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
 )
 
 var (
-	word    = regexp.MustCompile(`^[\w-]*$`)
-	version = regexp.MustCompile(`^v?\d+(\.\d+)*$`)
+	word    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]*$`) })
+	version = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?\d+(\.\d+)*$`) })
 	// isoDuration has no years or months, whose lengths vary.
-	isoDuration = regexp.MustCompile(`^p(?:(\d+)w)?(?:(\d+)d)?(?:t(?:(\d+)h)?(?:(\d+)m)?(?:([\d.]+)s)?)?$`)
+	isoDuration = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^p(?:(\d+)w)?(?:(\d+)d)?(?:t(?:(\d+)h)?(?:(\d+)m)?(?:([\d.]+)s)?)?$`)
+	})
 	// opaque has a group for each kind of text that says nothing of what it stands
 	// for: a prefixed id, a UUID, a digest in hex or base64, a password hash, a mask.
-	opaque = regexp.MustCompile(`^(?:([a-z]+(?:-[a-z]+)*-[0-9a-f]{8,})|([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})|` +
-		`((?:[a-z0-9]*[:*]|md5)?[0-9a-f]{32,})|([a-z0-9+/]{27}=|[a-z0-9+/]{43}=|[a-z0-9+/]{86}==)|(\$\w+\$\S+)|(.{0,4}\*{3,}.{0,4}))$`)
+	opaque = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:([a-z]+(?:-[a-z]+)*-[0-9a-f]{8,})|([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})|` +
+			`((?:[a-z0-9]*[:*]|md5)?[0-9a-f]{32,})|([a-z0-9+/]{27}=|[a-z0-9+/]{43}=|[a-z0-9+/]{86}==)|(\$\w+\$\S+)|(.{0,4}\*{3,}.{0,4}))$`)
+	})
 )
 
 // sameText reports whether a provider may well store the configured text as the
@@ -69,7 +74,7 @@ func quantity(text string) (float64, bool) {
 		return float64(t.Unix()), true
 	}
 	// 7d is P7D.
-	if parts := isoDuration.FindStringSubmatch("p" + strings.TrimPrefix(text, "p")); len(text) > 1 && parts != nil {
+	if parts := isoDuration().FindStringSubmatch("p" + strings.TrimPrefix(text, "p")); len(text) > 1 && parts != nil {
 		seconds := 0.0
 		for i, unit := range []float64{7 * 86400, 86400, 3600, 60, 1} {
 			n, _ := strconv.ParseFloat(parts[i+1], 64) // 0 for a part that is left out
@@ -102,7 +107,7 @@ func sameItems(a, b string) bool {
 func sameVersion(configured, actual string) bool {
 	starts := func(long, short string) bool {
 		rest, ok := strings.CutPrefix(strings.TrimPrefix(long, "v"), strings.TrimPrefix(short, "v"))
-		return ok && version.MatchString(short) && (rest == "" || rest[0] == '.' || strings.Contains(short, ".") && strings.ContainsAny(rest[:1], "-+_"))
+		return ok && version().MatchString(short) && (rest == "" || rest[0] == '.' || strings.Contains(short, ".") && strings.ContainsAny(rest[:1], "-+_"))
 	}
 	floating := slices.Contains([]string{"latest", "$latest", "$default"}, configured)
 	return floating || starts(actual, strings.TrimSuffix(configured, ".x")) || starts(configured, strings.TrimSuffix(actual, ".x"))
@@ -127,7 +132,7 @@ func opaqueness(text string) int {
 	if strings.HasPrefix(text, "arn:") {
 		text = text[strings.LastIndexAny(text, ":/")+1:]
 	}
-	if groups := opaque.FindStringSubmatch(text); groups != nil {
+	if groups := opaque().FindStringSubmatch(text); groups != nil {
 		return 1 + slices.Index(groups[1:], text)
 	}
 	return 0
