@@ -40,8 +40,6 @@ type Entry struct {
 	Action plan.Action
 	// Cause is the root of the first chain of causes, in one line.
 	Cause string
-	// Because has the direct causes, and From the addresses that they name.
-	Because, From []string
 	// Notes are the remarks under the heading, without their parentheses.
 	Notes []string
 	// Diff has whole lines, and no secret unless the options show those.
@@ -95,7 +93,7 @@ func NewView(whole *plan.Plan, o Options) *View {
 			name := Clean("output." + out.Name)
 			e := Entry{Count: 1, Address: name, Block: name, Action: out.Action, Verdict: strings.TrimSpace(outputVerdicts[out.Action]), Output: out}
 			e.Diff, e.Marks = p.takeDiff()
-			s.explain(&e, out.Causes)
+			e.Cause = Clean(s.outputCause(out))
 			v.Outputs = append(v.Outputs, e)
 		}
 	}
@@ -203,31 +201,19 @@ func (s *story) entry(p *printer, f fold) Entry {
 	}
 	s.body(p, c, f.terse)
 	e.Diff, e.Marks = p.takeDiff()
-	if len(f.changes) == 1 {
-		s.explain(&e, cause.OfChange(c).Causes)
-	}
 	e.Cause = s.causeOfAll(f.changes)
 	return e
 }
 
-func (s *story) explain(e *Entry, causes []plan.Cause) {
-	for _, c := range causes {
-		e.Because = append(e.Because, Clean(Because(c)))
-		if c.Ends() {
-			continue
-		}
-		for _, l := range c.From {
-			if from := Clean(l.Addr.String()); !slices.Contains(e.From, from) {
-				e.From = append(e.From, from)
-			}
-		}
+// outputCause words the root of an output's change. It still needs Clean.
+func (s *story) outputCause(o *plan.OutputChange) string {
+	if len(o.Causes) == 0 {
+		return ""
 	}
-	if len(causes) > 0 {
-		e.Cause = e.Because[0]
-		if root := s.behind(causes[0]); root != nil {
-			e.Cause = Clean(rootText(root, addr.Instance{}))
-		}
+	if root := s.behind(o.Causes[0]); root != nil {
+		return rootText(root, addr.Instance{})
 	}
+	return Because(o.Causes[0])
 }
 
 // behind is the root of what c follows from, or nil if a chain ends at c.
