@@ -11,10 +11,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
+	"golang.org/x/sync/errgroup"
 
 	"plumb/internal/diag"
 	"plumb/internal/syntax"
@@ -92,27 +91,28 @@ func (f *File) Changed() bool { return f.Diags == nil && !bytes.Equal(f.Old, f.N
 // Unless all is set, it leaves out the files that are in the canonical style.
 func Files(ctx context.Context, paths []string, all bool) []*File {
 	files := make([]*File, len(paths))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(paths)) {
-		workers.Go(func() {
-			var formatter Formatter
-			for i := next.Add(1) - 1; i < int64(len(paths)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				if f := formatter.file(paths[i]); all || f.Diags != nil || f.Changed() {
-					files[i] = f
-				}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, path := range paths {
+		group.Go(func() error {
+			if ctx.Err() != nil {
+				return nil
 			}
+			if f := readFile(path); all || f.Diags != nil || f.Changed() {
+				files[i] = f
+			}
+			return nil
 		})
 	}
-	workers.Wait()
+	_ = group.Wait() // each file has its own errors
 	return slices.DeleteFunc(files, func(f *File) bool { return f == nil })
 }
 
-func (f *Formatter) file(path string) *File {
+func readFile(path string) *File {
 	src, err := syntax.ReadFile(path)
 	file := &File{Path: path, Old: src, Diags: diag.FromErr("Cannot read a file", err)}
 	if err == nil {
-		file.New, file.Diags = f.Source(src, path)
+		file.New, file.Diags = Source(src, path)
 	}
 	return file
 }
@@ -122,7 +122,7 @@ func Read(r io.Reader, name string) *File {
 	src, err := io.ReadAll(io.LimitReader(r, syntax.MaxBytes+1))
 	file := &File{Path: name, Old: src, Diags: diag.FromErr("Cannot read the input", err)}
 	if err == nil {
-		file.New, file.Diags = new(Formatter).Source(src, name)
+		file.New, file.Diags = Source(src, name)
 	}
 	return file
 }

@@ -13,52 +13,55 @@ import (
 	"plumb/internal/syntax"
 )
 
-// Formatter keeps its memory from one file to the next.
-type Formatter struct {
+// Source returns src in the canonical style, or its syntax errors. It rewrites
+// tokens, since hclwrite's syntax tree takes twice as long to build.
+func Source(src []byte, filename string) ([]byte, hcl.Diagnostics) {
+	tokens, diags := syntax.Tokens(src, filename)
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	f := rewriter{tokens: tokens, out: make(hclwrite.Tokens, 0, len(tokens))}
+	f.body(place{top: true})
+	file := hclwrite.NewEmptyFile()
+	file.Body().AppendUnstructuredTokens(f.out)
+	return file.Bytes(), nil
+}
+
+// rewriter makes the changes that are not a matter of spacing.
+type rewriter struct {
 	tokens []hclwrite.Token
 	at     int
 	out    hclwrite.Tokens
 }
 
-// Source returns src in the canonical style, or its syntax errors.
-func (f *Formatter) Source(src []byte, filename string) ([]byte, hcl.Diagnostics) {
-	tokens, diags := syntax.Tokens(f.tokens, src, filename)
-	if diags.HasErrors() {
-		return nil, diags
-	}
-	f.tokens, f.at, f.out = tokens, 0, slices.Grow(f.out[:0], len(tokens))
-	f.body(place{top: true})
-	return layOut(make([]byte, 0, len(src)+len(src)/4), f.out), nil
-}
-
 // place is what a rewrite needs to know of the body that it is in.
 type place struct{ top, variable, oneLine bool }
 
-func (f *Formatter) keep(tokens []hclwrite.Token) {
+func (f *rewriter) keep(tokens []hclwrite.Token) {
 	for i := range tokens {
 		f.out = append(f.out, &tokens[i])
 	}
 }
 
 // keepTo passes on the tokens before end as they are.
-func (f *Formatter) keepTo(end int) {
+func (f *rewriter) keepTo(end int) {
 	f.keep(f.tokens[f.at:end])
 	f.at = end
 }
 
-func (f *Formatter) add(t hclsyntax.TokenType, text []byte) {
+func (f *rewriter) add(t hclsyntax.TokenType, text []byte) {
 	f.out = append(f.out, &hclwrite.Token{Type: t, Bytes: text})
 }
 
 // pastComments finds the first token from i on that is not a comment within a line.
-func (f *Formatter) pastComments(i int) int {
-	for f.tokens[i].Type == hclsyntax.TokenComment && !syntax.EndsLine(&f.tokens[i]) {
+func (f *rewriter) pastComments(i int) int {
+	for f.tokens[i].Type == hclsyntax.TokenComment && !endsLine(&f.tokens[i]) {
 		i++
 	}
 	return i
 }
 
-func (f *Formatter) body(in place) {
+func (f *rewriter) body(in place) {
 	for {
 		t := &f.tokens[f.at]
 		f.keepTo(f.at + 1)
@@ -77,7 +80,7 @@ func (f *Formatter) body(in place) {
 }
 
 // header quotes a block's labels. As in Terraform, a comment before a label is dropped.
-func (f *Formatter) header() {
+func (f *rewriter) header() {
 	for {
 		start := f.pastComments(f.at)
 		switch t := f.tokens[start]; t.Type {
@@ -94,13 +97,13 @@ func (f *Formatter) header() {
 	}
 }
 
-func (f *Formatter) label(text string) {
+func (f *rewriter) label(text string) {
 	f.out = append(f.out, hclwrite.TokensForValue(cty.StringVal(text))...)
 }
 
 // quotedLabel respells escapes. Terraform drops a label that mixes $ or % with
 // other characters; here it stays as it is.
-func (f *Formatter) quotedLabel() {
+func (f *rewriter) quotedLabel() {
 	parts := f.tokens[f.at+1:]
 	parts = parts[:slices.IndexFunc(parts, func(t hclwrite.Token) bool { return t.Type == hclsyntax.TokenCQuote })]
 	end := f.at + len(parts) + 2
@@ -117,7 +120,7 @@ func (f *Formatter) quotedLabel() {
 func expressionLength(tokens []hclwrite.Token) (length int) {
 	for i, depth := 0, 0; i < len(tokens); i++ {
 		t := &tokens[i]
-		if depth += syntax.Nesting(t.Type); depth < 0 || depth == 0 && (syntax.EndsLine(t) || t.Type == hclsyntax.TokenEOF) {
+		if depth += syntax.Nesting(t.Type); depth < 0 || depth == 0 && (endsLine(t) || t.Type == hclsyntax.TokenEOF) {
 			break
 		}
 		if t.Type != hclsyntax.TokenComment {
@@ -127,7 +130,7 @@ func expressionLength(tokens []hclwrite.Token) (length int) {
 	return length
 }
 
-func (f *Formatter) argument(in place, isType bool) {
+func (f *rewriter) argument(in place, isType bool) {
 	f.keepTo(f.pastComments(f.pastComments(f.at) + 1))
 	end := f.at + expressionLength(f.tokens[f.at:])
 	expr := f.tokens[f.at:end]
@@ -139,7 +142,7 @@ func (f *Formatter) argument(in place, isType bool) {
 }
 
 // constraint brings the types of Terraform 0.11 up to date.
-func (f *Formatter) constraint(expr []hclwrite.Token) {
+func (f *rewriter) constraint(expr []hclwrite.Token) {
 	var bare, quoted, element string
 	name := expr[len(expr)/2]
 	if len(expr) == 1 {
@@ -161,14 +164,14 @@ func (f *Formatter) constraint(expr []hclwrite.Token) {
 	}
 }
 
-func (f *Formatter) parenthesize(expr []hclwrite.Token) {
+func (f *rewriter) parenthesize(expr []hclwrite.Token) {
 	f.add(hclsyntax.TokenOParen, []byte("("))
 	f.keep(expr)
 	f.add(hclsyntax.TokenCParen, []byte(")"))
 }
 
 // value turns "${x}" into x. Where Terraform's result would no longer parse, the quotes stay.
-func (f *Formatter) value(expr []hclwrite.Token, in place) {
+func (f *rewriter) value(expr []hclwrite.Token, in place) {
 	inner := interpolated(expr)
 	if inner == nil {
 		f.keep(expr)
@@ -188,10 +191,15 @@ func (f *Formatter) value(expr []hclwrite.Token, in place) {
 
 func isNewline(t hclwrite.Token) bool { return t.Type == hclsyntax.TokenNewline }
 
+// endsLine reports whether t is a line's end, or a comment that includes one.
+func endsLine(t *hclwrite.Token) bool {
+	return isNewline(*t) || t.Type == hclsyntax.TokenComment && bytes.HasSuffix(t.Bytes, []byte("\n"))
+}
+
 // breaksEarly reports whether a line's end outside brackets would cut expr, or its block, short.
 func breaksEarly(expr []hclwrite.Token, in place) bool {
 	return slices.ContainsFunc(expr[expressionLength(expr):], func(t hclwrite.Token) bool {
-		return t.Type != hclsyntax.TokenComment || in.oneLine && syntax.EndsLine(&t)
+		return t.Type != hclsyntax.TokenComment || in.oneLine && endsLine(&t)
 	})
 }
 

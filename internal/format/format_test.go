@@ -46,12 +46,11 @@ func generate(random *rand.Rand, form string, depth int) string {
 	return out.String()
 }
 
-func TestLayoutIsHclwrites(t *testing.T) {
+func TestOnlySpacingChangesInTheUsualFile(t *testing.T) {
 	random, valid := rand.New(rand.NewPCG(3, 4)), 0
-	var f Formatter
 	for range 4000 {
 		src := []byte(generate(random, "z_=_@E_@L@B_", 0))
-		got, diags := f.Source(src, "a.tf")
+		got, diags := Source(src, "a.tf")
 		if diags.HasErrors() || bytes.Contains(src, []byte("x/* c */")) {
 			continue // a comment before a label is a matter of rewriting
 		}
@@ -69,7 +68,7 @@ func TestUnwrappingNeverBreaksAFile(t *testing.T) {
 	forms := []string{`a = "${~@E~}"_@L`, `b { a = "${~@E~+~@E~}" }`, "a = \"${~@E~+~<<T\nx\nT\n~}\"_@L", "b { a = \"${~<<T\nx\nT\n~}\" }", `a = "${~(a)~+~(b)~}"`}
 	for i := range 3000 {
 		src := generate(random, forms[i%len(forms)], 3)
-		got, diags := new(Formatter).Source([]byte(src), "a.tf")
+		got, diags := Source([]byte(src), "a.tf")
 		if diags.HasErrors() {
 			continue
 		}
@@ -85,7 +84,7 @@ func TestUnwrappingNeverBreaksAFile(t *testing.T) {
 
 func TestLabelsAreNeverDropped(t *testing.T) {
 	const src = "b \"a$b\" \"100%\" \"$${c} d\" {}\n"
-	if got, _ := new(Formatter).Source([]byte(src), "a.tf"); string(got) != src {
+	if got, _ := Source([]byte(src), "a.tf"); string(got) != src {
 		t.Errorf("got %s", got)
 	}
 }
