@@ -1,7 +1,7 @@
 package main
 
 import (
-	"fmt"
+	"encoding/xml"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,46 +13,98 @@ import (
 	"plumb/internal/testenv"
 )
 
-func TestChooseTrials(t *testing.T) {
-	trials, err := chooseTrials("flat,linked:400", []string{"10", "20"}, []string{"10"})
+func TestChooseRows(t *testing.T) {
+	chosen, err := chooseRows(rows(1), "large:linked,shapes:chain")
 	if err != nil {
 		t.Fatal(err)
 	}
 	var got []string
-	for _, trial := range trials {
-		if got = append(got, trial.String()); trial.peers {
-			got = append(got, "with peers")
+	for _, r := range chosen {
+		for _, trial := range r.trials {
+			got = append(got, key(r, trial))
 		}
 	}
-	if got, want := strings.Join(got, ", "), "flat 10, with peers, flat 20, linked 400, with peers"; got != want {
+	if got, want := strings.Join(got, "; "), "large: linked 4,000; shapes: chain 1,250; shapes: chain 5,000"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	for _, bad := range []string{"flatt", "linked:100", "flat:0", "fleet"} {
-		if _, err := chooseTrials(bad, []string{"10"}, nil); err == nil {
+	for _, bad := range []string{"larg", "large:chain"} {
+		if _, err := chooseRows(rows(1), bad); err == nil {
 			t.Errorf("%s was accepted", bad)
 		}
 	}
 }
 
-func TestRatiosAreToTheFasterPeer(t *testing.T) {
-	r := result{trial: trial{size: 1, peers: true}}
-	for i := range phases {
-		r.samples = append(r.samples, []sample{
-			{time: time.Second, memory: 10e6},
-			{time: 300 * time.Second, memory: 20e6, stopped: true},
-			{time: time.Second << i, memory: 40e6},
-		})
+// beside is a phase that takes Plumb a second and 10 MB. A negative time is that of a stopped peer.
+func beside(tofu, terraform time.Duration) measurement {
+	peer := func(tool string, seconds time.Duration, memory int64) sample {
+		return sample{Tool: tool, Time: seconds.Abs() * time.Second, Stopped: seconds < 0, Memory: memory}
 	}
-	var out strings.Builder
-	printResult(&out, r)
-	printSummary(&out, []result{r})
-	for _, want := range []string{
-		`apply +1.000 +10 +>300.000 +20 +4.000 +40 +4.0x +25%`,
-		`1 +2.0x +8.0x +25%`, // The cold run, at 1x, stays out.
+	return measurement{Plumb: sample{Time: time.Second, Memory: 10e6}, Peers: []sample{peer("tofu", tofu, 40e6), peer("terraform", terraform, 15e6)}}
+}
+
+func at(size int, seconds time.Duration, memory, bytes int64) measurement {
+	return measurement{Size: size, Plumb: sample{Time: seconds * time.Second, Memory: memory, Bytes: bytes}}
+}
+
+func TestTargets(t *testing.T) {
+	cold := beside(1, 1)
+	cold.Aside = true
+	throttled := measurement{Phase: throttledPlan, Plumb: sample{Time: 13 * time.Second, Floor: 10 * time.Second}}
+	for _, c := range []struct {
+		target       target
+		measurements []measurement
+		want         string
+	}{
+		{slowest(20), []measurement{beside(30, -30), beside(90, 25), cold}, "25.0x yes"},
+		{slowest(20), []measurement{beside(19, 40), beside(-10, -10)}, "≥10.0x no"},
+		{slowest(20), []measurement{beside(-10, -10)}, "≥10.0x not shown: a peer was stopped"},
+		{slowest(20), []measurement{cold}, " not measured"},
+		{geometricMean(50), []measurement{beside(25, 40), beside(-121, -121)}, "≥55.0x yes"},
+		{memoryShare(0.5), []measurement{beside(30, -30)}, "25% yes"},
+		{memoryShare(0.5), []measurement{beside(30, 20)}, "67% no"},
+		{timeGrowth(12), []measurement{at(1, 1, 1, 1), at(10, 10, 5, 10), at(100, 130, 50, 100)}, "13.0x no"},
+		{memoryGrowth(12), []measurement{at(1, 1, 0, 1), at(10, 10, 0, 10)}, " not measured"},
+		{growthOverOutput(1.2), []measurement{at(1, 1, 1, 1), at(4, 16, 8, 16)}, "1.0x yes"},
+		{growthOverOutput(1.2), []measurement{at(1, 1, 1, 1), at(4, 4, 8, 1)}, "2.0x no"},
+		{nearFloor(1.2).of(throttledPlan), []measurement{beside(1, 1), throttled}, "130% no"},
 	} {
-		if !regexp.MustCompile(want).MatchString(out.String()) {
-			t.Errorf("no line like %s in:%s", want, &out)
+		worst, verdict := c.target.judge(c.measurements)
+		if got := c.target.format(worst) + " " + verdict; got != c.want {
+			t.Errorf("%s: got %q, want %q", c.target.name, got, c.want)
 		}
+	}
+}
+
+func TestResultsAreKeptAndPublished(t *testing.T) {
+	dir := testenv.Dir(t, map[string]string{"docs/" + pageFile: "before\n<!-- begin: written by go run ./bench -publish -->\nold\n<!-- end -->\nafter\n"})
+	saved, _ := loadResults(dir, 1)
+	chosen, _ := chooseRows(rows(1), "small:flat")
+	m := beside(-25, -25)
+	m.Trial, m.Phase = "flat 1,000", applyAll
+	*saved.restart(chosen[0], chosen[0].trials[0]) = result{Measurements: []measurement{m}, Finished: true}
+	if err := saved.save(dir); err != nil {
+		t.Fatal(err)
+	}
+	loaded, err := loadResults(dir, 1)
+	if err == nil {
+		err = loaded.publish(filepath.Join(dir, "docs"))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	page, _ := os.ReadFile(filepath.Join(dir, "docs", pageFile))
+	want := `(?s)^before\n.*≥25.0x \| flat 1,000, apply \| run in part .*\| apply \| 1.000 \| +10 \| +≥25.000 \| +≥25.000 \| ≥25.0x \| +≤67% \|\n<!-- end -->\nafter\n$`
+	if !regexp.MustCompile(want).Match(page) || strings.Contains(string(page), "\nold\n") {
+		t.Errorf("the page is:\n%s", page)
+	}
+	var chart struct {
+		Circles []struct {
+			Fill string `xml:"fill,attr"`
+		} `xml:"circle"`
+	}
+	svg, _ := os.ReadFile(filepath.Join(dir, "docs", chartFile))
+	if err := xml.Unmarshal(svg, &chart); err != nil || len(chart.Circles) != 2 || chart.Circles[1].Fill != "none" {
+		t.Errorf("want a point for Plumb and a hollow one for the peer, got %v and:\n%s", err, svg)
 	}
 }
 
@@ -69,60 +121,51 @@ func script(t *testing.T, name, text string) string {
 	return path
 }
 
-func runSmall(t *testing.T, plumb string) (string, error) {
-	t.Helper()
+func TestDisagreementFails(t *testing.T) {
 	testenv.Need(t, peers...)
-	opts, err := parseFlags([]string{"-workloads=modules:10", "-repeats=1", "-plumb=" + plumb})
+	wrong := script(t, "plumb", `terraform "$@" | sed 's/"platform"/"other"/; s/0 to add, 0 to change, 10 to/0 to add, 0 to change, 9 to/'`)
+	opts, err := parseFlags([]string{"-rows=small:modules", "-shrink=100", "-repeats=1", "-patience=100", "-plumb=" + wrong, "-out=" + t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	err = run(t.Context(), opts, &out)
-	return out.String(), err
-}
-
-func TestDisagreementFails(t *testing.T) {
-	wrong := script(t, "plumb", `terraform "$@" | sed 's/"platform"/"other"/; s/0 to add, 0 to change, 10 to/0 to add, 0 to change, 9 to/'`)
-	_, err := runSmall(t, wrong)
-	for _, want := range []string{"apply: plumb's state is not tofu's", "destroy: plumb planned {Add:0 Change:0 Destroy:9}, and terraform"} {
+	err = benchmark(t.Context(), opts, &out)
+	for _, want := range []string{"apply: plumb's result is not tofu's", "is not the expected one", "plumb planned {Import:0 Add:0 Change:0 Destroy:9}, and tofu"} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
 }
 
-func TestCommandsMustAgree(t *testing.T) {
-	testenv.Need(t, peers...)
-	for body, want := range map[string]string{
-		`terraform "$@"`:                  "state mv, flat 3 ",
-		`[ "$2" = mv ] || terraform "$@"`: "the result of terraform is empty, or is not plumb's",
-	} {
-		opts, err := parseFlags([]string{"-commands=state-mv", "-command-size=3", "-repeats=1", "-plumb=" + script(t, "plumb", body)})
-		if err != nil || len(opts.trials) > 0 {
-			t.Fatalf("got %v and the trials %v", err, opts.trials)
-		}
-		var out strings.Builder
-		err = run(t.Context(), opts, &out)
-		if got := fmt.Sprint(&out, err); !strings.Contains(got, want) {
-			t.Errorf("no %q in:\n%s", want, got)
-		}
-	}
+func scripted(t *testing.T, text string) *runner {
+	t.Helper()
+	tool := testenv.Tool{Program: script(t, "tool", text), Dir: t.TempDir()}
+	return &runner{Tool: tool, saved: t.TempDir(), serve: serviceFor(trial{}.Workload)}
 }
 
 func TestStoppedPeerGoesOnFromPlumbsState(t *testing.T) {
-	dir := t.TempDir()
-	ours := script(t, "plumb", `echo made >terraform.tfstate; echo "Plan: 1 to add, 0 to change, 0 to destroy."`)
-	stuck := script(t, "peer", `tail -f /dev/null`)
-	runners := []*runner{{Tool: testenv.Tool{Program: ours, Dir: dir}}, {Tool: testenv.Tool{Program: stuck, Dir: dir}}}
-	trials, err := chooseTrials("flat", []string{"1"}, nil)
+	runners := []*runner{scripted(t, "echo made >"+stateFile), scripted(t, "echo half >"+stateFile+"; tail -f /dev/null")}
+	b := bench{options: options{limit: time.Minute, patience: 0.1}}
+	samples, err := b.race(t.Context(), phase{name: applyAll, args: []string{"apply"}, pace: 0.001, keeps: everything}, runners)
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := result{trial: trials[0]}
-	if err := r.runPhase(t.Context(), options{limit: 2 * time.Second}, phase{writes: true, expect: addsAll}, runners); err != nil {
-		t.Fatal(err)
+	state, _ := os.ReadFile(filepath.Join(runners[1].saved, stateFile))
+	if s := samples[1]; !s.Stopped || s.Time != leastWait/10 || string(state) != "made\n" {
+		t.Errorf("got %+v and the state %q", s, state)
 	}
-	if s := r.samples[0][1]; !s.stopped || s.time != 2*time.Second || s.memory == 0 || string(runners[1].state) != "made\n" {
-		t.Errorf("got %+v and the state %q", s, runners[1].state)
+}
+
+func TestPeakOfAShortProcessIsItsOwn(t *testing.T) {
+	peak := func(text string) int64 {
+		bytes, err := exactPeak(t.Context(), scripted(t, text).Tool, phase{args: []string{"run"}, stdin: "a $b\n"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return bytes
+	}
+	// This test's own process is larger than the first bound.
+	if small, large := peak(`read -r line; [ "$line" = 'a $b' ]`), peak("dd if=/dev/zero of=/dev/null bs=40M count=1"); small > 8e6 || large < 40e6 {
+		t.Errorf("a shell took %d bytes, and a buffer of 40 MiB %d", small, large)
 	}
 }

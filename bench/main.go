@@ -1,13 +1,9 @@
-// Command bench times Plumb beside Terraform and OpenTofu, and checks that all
-// three do the same. Install the peers first:
+// Command bench times Plumb beside Terraform and OpenTofu, says which targets
+// are met, and fails if the tools' results disagree. docs/performance.md has the method.
 //
 //	eval "$(scripts/peers.sh)"
 //	go run ./bench
-//	go run ./bench -commands=init,state-list,state-mv   # only those
-//
-// Times are of the whole process, with its output read from a pipe. Memory is
-// the peak of the resident sets of a process and all its descendants, added
-// up; it is sampled from /proc, so only Linux reports it.
+//	go run ./bench -rows=tiny,shapes:chain   # one row, and one workload of another
 package main
 
 import (
@@ -17,43 +13,32 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
-	"plumb/bench/workload"
 	"plumb/internal/testenv"
 )
 
-var peers = []string{testenv.Terraform, testenv.Tofu}
-
 type options struct {
-	trials      []trial
-	commands    []command
-	fleet       int // services on the built-in provider; 0 leaves that out
-	plumb       string
-	parallelism int
-	repeats     int
-	limit       time.Duration
-}
-
-// trial is one workload at one size.
-type trial struct {
-	workload.Workload
-	size  int
-	peers bool
+	rows     []row
+	plumb    string
+	out      string
+	publish  bool
+	shrink   int
+	repeats  int
+	patience float64
+	limit    time.Duration
 }
 
 func main() {
 	opts, err := parseFlags(os.Args[1:])
 	if err == nil {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-		err = run(ctx, opts, os.Stdout)
+		err = benchmark(ctx, opts, os.Stdout)
 		stop()
 	}
 	if err != nil {
@@ -63,135 +48,94 @@ func main() {
 }
 
 func parseFlags(args []string) (opts options, err error) {
+	var names []string
+	for _, r := range rows(1) {
+		names = append(names, r.name)
+	}
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
-	names := flags.String("workloads", "flat,linked,modules,blocks,plugin",
-		"each NAME, run at -sizes, or NAME:SIZE, run at that size with the peers; also fleet:SIZE, which runs on moto")
-	sizes := flags.String("sizes", "1000,10000", "numbers of resources")
-	peerSizes := flags.String("peer-sizes", "1000", "those of -sizes at which the peers run too")
-	commands := flags.String("commands", "init,state-list,state-mv",
-		"single commands to time: a repeated init with hashicorp/aws, and state-list or state-mv on flat or, after a colon, another workload")
-	commandSize := flags.Int("command-size", 10_000, "the number of resources for -commands")
-	flags.IntVar(&opts.fleet, "builtin", 100, "the size of a fleet to plan on the sandbox, with the built-in provider and with Terraform")
+	chosen := flags.String("rows", strings.Join(names, ","), "each ROW, or ROW:WORKLOAD; empty only reports what -out holds")
 	flags.StringVar(&opts.plumb, "plumb", "", "time this executable instead of building one")
-	flags.IntVar(&opts.parallelism, "parallelism", 10, "passed to every tool")
+	flags.StringVar(&opts.out, "out", filepath.Join(testenv.Root(), "bench", "results"), "the folder for results; those of rows that are not run stay")
+	flags.BoolVar(&opts.publish, "publish", false, "put the tables and the chart into docs/performance.md at the end")
+	flags.IntVar(&opts.shrink, "shrink", 1, "divide every size by this, to try the benchmark out")
 	flags.IntVar(&opts.repeats, "repeats", 5, "most runs of a short phase, of which the median counts")
-	flags.DurationVar(&opts.limit, "limit", 5*time.Minute, "stop a peer after this long, and count that as its time")
+	flags.Float64Var(&opts.patience, "patience", 1, "multiplies how long a peer may run, which each row gives as a multiple of Plumb's time")
+	flags.DurationVar(&opts.limit, "limit", 5*time.Minute, "stop any command after this long")
 	_ = flags.Parse(args) // It exits on an error.
-	if flags.NArg() > 0 {
-		return opts, fmt.Errorf("unexpected argument %q; see -help", flags.Arg(0))
+	if flags.NArg() > 0 || opts.shrink < 1 || opts.patience <= 0 {
+		return opts, errors.New("there are no arguments but flags, and -shrink and -patience are positive; see -help")
 	}
-	// Giving some of -workloads, -commands and -builtin leaves the others out.
-	given := map[string]bool{}
-	flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
-	all := !given["workloads"] && !given["commands"] && !given["builtin"]
-	if all || given["workloads"] {
-		opts.trials, err = chooseTrials(*names, strings.Split(*sizes, ","), strings.Split(*peerSizes, ","))
-	}
-	if err == nil && (all || given["commands"]) {
-		opts.commands, err = chooseCommands(*commands, *commandSize)
-	}
-	if !all && !given["builtin"] {
-		opts.fleet = 0
-	}
+	opts.rows, err = chooseRows(rows(opts.shrink), *chosen)
 	return opts, err
 }
 
-func chooseTrials(names string, sizes, peerSizes []string) ([]trial, error) {
-	var trials []trial
-	for item := range strings.SplitSeq(names, ",") {
-		name, own, sized := strings.Cut(item, ":")
-		i := slices.IndexFunc(workload.All, func(w workload.Workload) bool { return w.Name == name })
+func chooseRows(all []row, list string) (chosen []row, _ error) {
+	for _, item := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' }) {
+		name, work, _ := strings.Cut(item, ":")
+		i := slices.IndexFunc(all, func(r row) bool { return r.name == name })
 		if i < 0 {
-			return nil, fmt.Errorf("there is no workload %q; see -help", name)
+			return nil, fmt.Errorf("there is no row %q; see -help", name)
 		}
-		w, chosen := workload.All[i], sizes
-		if sized {
-			chosen = []string{own}
-		} else if w.AWS {
-			return nil, fmt.Errorf("%s needs a size of its own, such as %[1]s:1", name)
+		r := all[i]
+		r.trials = slices.DeleteFunc(slices.Clone(r.trials), func(t trial) bool { return work != "" && t.Name != work })
+		if len(r.trials) == 0 {
+			return nil, fmt.Errorf("the row %s has no workload %q", name, work)
 		}
-		for _, text := range chosen {
-			size, err := strconv.Atoi(text)
-			if err != nil || size <= 0 || size%w.Step != 0 {
-				return nil, fmt.Errorf("a size of %s is a positive multiple of %d, which %q is not", name, w.Step, text)
-			}
-			trials = append(trials, trial{w, size, sized || slices.Contains(peerSizes, text)})
-		}
+		chosen = append(chosen, r)
 	}
-	return trials, nil
+	return chosen, nil
 }
 
-func run(ctx context.Context, opts options, out io.Writer) error {
+func benchmark(ctx context.Context, opts options, out io.Writer) error {
+	all, err := loadResults(opts.out, opts.shrink)
+	if err != nil {
+		return err
+	}
+	if len(opts.rows) > 0 {
+		if err := runRows(ctx, opts, all, out); err != nil {
+			return err
+		}
+	}
+	fmt.Fprint(out, "\n", all.markdown())
+	if faults := all.faults(); len(faults) > 0 {
+		return fmt.Errorf("commands failed, or their results disagree:\n%s", strings.Join(faults, "\n"))
+	}
+	if opts.publish {
+		return all.publish(filepath.Join(testenv.Root(), "docs"))
+	}
+	return nil
+}
+
+// runRows saves the results after every phase, so that a run that is cut short keeps them.
+func runRows(ctx context.Context, opts options, all *results, out io.Writer) error {
 	scratch, err := os.MkdirTemp("", "plumb-bench-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if opts.plumb == "" {
-		opts.plumb, err = testenv.Build(testenv.PlumbPackage, scratch)
-	} else {
-		opts.plumb, err = filepath.Abs(opts.plumb)
-	}
-	if err != nil {
+	b := bench{options: opts, scratch: scratch}
+	if all.Setting, err = b.install(ctx); err != nil {
 		return err
 	}
-	versions, err := toolVersions(ctx, opts, scratch)
-	if err != nil {
-		return err
-	}
-	printHeading(out, versions, opts)
-
-	var results []result
-	var disagreements []error
-	for i, t := range opts.trials {
-		r, err := t.run(ctx, opts, filepath.Join(scratch, strconv.Itoa(i)))
-		if err != nil {
-			return fmt.Errorf("%s: %w", t, err)
+	for _, r := range opts.rows {
+		start := time.Now()
+		for _, t := range r.trials {
+			result := all.restart(r, t)
+			b.run(ctx, t, result, func(m measurement) {
+				fmt.Fprintf(out, "%s: %s\n", r.name, strings.Join(m.cells(), "  "))
+				err = errors.Join(err, all.save(opts.out))
+			})
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			for _, fault := range result.Faults {
+				fmt.Fprintf(out, "%s: %s\n", r.name, fault)
+			}
+			if err = errors.Join(err, all.save(opts.out)); err != nil {
+				return err
+			}
 		}
-		printResult(out, r)
-		results, disagreements = append(results, r), append(disagreements, r.disagreements...)
+		fmt.Fprintf(out, "%s took %s\n", r.name, time.Since(start).Round(time.Second))
 	}
-	printSummary(out, results)
-	printGrowth(out, results)
-	if opts.fleet > 0 {
-		if err := raceFleet(ctx, opts, filepath.Join(scratch, "builtin"), out); err != nil {
-			return fmt.Errorf("fleet %d on the sandbox: %w", opts.fleet, err)
-		}
-	}
-	if err := runCommands(ctx, opts, scratch, out); err != nil {
-		disagreements = append(disagreements, err)
-	}
-	if len(disagreements) > 0 {
-		return fmt.Errorf("the results disagree:\n%w", errors.Join(disagreements...))
-	}
-	fmt.Fprintln(out, "\nAll results agree.")
 	return nil
-}
-
-// toolVersions also shows that each tool runs, before any time is spent.
-func toolVersions(ctx context.Context, opts options, home string) ([]string, error) {
-	env, err := testenv.Environ(home)
-	if err != nil {
-		return nil, err
-	}
-	var versions []string
-	for _, program := range opts.programs(len(opts.commands)+opts.fleet > 0 || slices.ContainsFunc(opts.trials, func(t trial) bool { return t.peers })) {
-		out, err := testenv.Tool{Program: program, Dir: home, Env: env}.Output(ctx, "version")
-		if errors.Is(err, exec.ErrNotFound) {
-			return nil, fmt.Errorf(`%s is not on PATH; eval "$(scripts/peers.sh)" installs the peers`, program)
-		} else if err != nil {
-			return nil, err
-		}
-		first, _, _ := strings.Cut(out, "\n")
-		versions = append(versions, first)
-	}
-	return versions, nil
-}
-
-// programs lists Plumb first.
-func (opts options) programs(withPeers bool) []string {
-	if withPeers {
-		return append([]string{opts.plumb}, peers...)
-	}
-	return []string{opts.plumb}
 }

@@ -12,35 +12,31 @@ import (
 	"plumb/internal/testenv"
 )
 
-// sample is one run of one command.
+// sample is what is kept of a run.
 type sample struct {
-	time    time.Duration
-	cpu     time.Duration // of the process and the children that it waited for
-	memory  int64         // bytes; 0 where it cannot be measured
-	stopped bool          // at the limit, which is then its time
-	planned counts
+	Tool    string
+	Time    time.Duration
+	CPU     time.Duration // of the process and the children that it waited for
+	Memory  int64         // bytes; 0 where it cannot be measured
+	Bytes   int64         // printed, and in the state that is left
+	Stopped bool          `json:",omitzero"` // so that its time and memory are lower bounds
+	Calls   int           `json:",omitzero"` // to the sandbox, refused ones too
+	Floor   time.Duration `json:",omitzero"` // the least time in which its rate limits admit the others
 }
 
-// measure times a command that makes a plan.
-func measure(ctx context.Context, tool testenv.Tool, limit time.Duration, args []string) (sample, error) {
-	s, printed, err := timed(ctx, tool, limit, args)
-	if err != nil || s.stopped {
-		return s, err
-	}
-	var found bool
-	if s.planned, found = plannedCounts(printed); !found {
-		return s, fmt.Errorf("%s %s printed no summary of its plan", tool.Program, args[0])
-	}
-	return s, nil
+// run is one run of one command.
+type run struct {
+	sample
+	printed string
+	calls   map[string]int
 }
 
-// timed also returns the command's standard output.
-func timed(ctx context.Context, tool testenv.Tool, limit time.Duration, args []string) (sample, string, error) {
+func timed(ctx context.Context, tool testenv.Tool, p phase, limit time.Duration) (run, error) {
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var stdout, stderr strings.Builder
-	cmd := tool.Command(limited, args...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd := tool.Command(limited, p.args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(p.stdin), &stdout, &stderr
 	cmd.Cancel = func() error {
 		// Plugins outlive a tool that is killed, and would slow the next run.
 		for _, pid := range family(cmd.Process.Pid) {
@@ -52,29 +48,31 @@ func timed(ctx context.Context, tool testenv.Tool, limit time.Duration, args []s
 	}
 	start := time.Now()
 	if err := cmd.Start(); err != nil {
-		return sample{}, "", err
+		return run{}, err
 	}
 	peak := make(chan int64)
 	done := make(chan struct{})
 	go func() { peak <- watchMemory(cmd.Process.Pid, done) }()
 	err := cmd.Wait()
-	s := sample{time: time.Since(start), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
+	s := sample{
+		Tool: filepath.Base(tool.Program), Time: time.Since(start),
+		CPU: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), Bytes: int64(stdout.Len()),
+	}
 	close(done)
-	s.memory = <-peak
+	s.Memory = <-peak
 	switch {
 	case ctx.Err() != nil:
-		return s, "", ctx.Err()
+		return run{}, ctx.Err()
 	case err != nil && limited.Err() != nil:
-		s.time, s.stopped = limit, true
+		s.Time, s.Stopped = limit, true
 	case err != nil:
-		return s, "", fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
+		return run{}, fmt.Errorf("%s %s: %w\n%.2000s", s.Tool, p.args[0], err, &stderr)
 	}
-	return s, stdout.String(), nil
+	return run{sample: s, printed: stdout.String()}, nil
 }
 
-// watchMemory samples often at first, for short runs, and then seldom enough
-// to cost little. The kernel's own figure for a child will not do: it covers
-// one process only, and starts from the parent's.
+// watchMemory samples the sum over a process and its descendants, seldom enough
+// to cost little. The kernel's own figure covers one process only.
 func watchMemory(pid int, done <-chan struct{}) (peak int64) {
 	start := time.Now()
 	for {
@@ -87,7 +85,7 @@ func watchMemory(pid int, done <-chan struct{}) (peak int64) {
 		select {
 		case <-done:
 			return peak
-		case <-time.After(min(2*time.Millisecond+time.Since(start)/10, 50*time.Millisecond)):
+		case <-time.After(min(10*time.Millisecond+time.Since(start)/10, 50*time.Millisecond)):
 		}
 	}
 }

@@ -1,188 +1,148 @@
 package main
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"time"
 
-	"plumb/internal/testenv"
+	"plumb/bench/workload"
+	"plumb/e2e/public"
 )
 
-// repeatFor is how long a phase is repeated, at most, for a steadier median.
-const repeatFor = 2 * time.Second
+// leastWait lets a peer finish what is quick anyway, so that the figure is no mere bound.
+const leastWait = 2 * time.Second
 
-// result is a trial's samples, by phase and then by tool, Plumb first.
-type result struct {
-	trial
-	samples       [][]sample
-	disagreements []error
+// trial is a workload at one size, and the commands that run on it in order.
+type trial struct {
+	workload.Workload
+	size   int
+	public *public.Module // stands in for Files
+	phases []phase
 }
 
-// runner is one tool in a directory and a home of its own.
-type runner struct {
-	testenv.Tool
-	home  string
-	state []byte // as the last phase left it
-}
-
-func newRunner(program, home string) (*runner, error) {
-	env, err := testenv.Environ(home)
-	return &runner{Tool: testenv.Tool{Program: program, Dir: filepath.Join(home, "work"), Env: env}, home: home}, err
-}
-
-func (r *runner) initialize(ctx context.Context, files map[string]string) error {
-	if err := testenv.WriteFiles(r.Dir, files); err != nil {
-		return err
+func (t trial) String() string {
+	if t.size == 0 {
+		return t.Name
 	}
-	_, err := r.Output(ctx, "init", "-input=false", "-no-color")
-	return err
+	return t.Name + " " + thousands(t.size)
 }
 
-func (t trial) String() string { return fmt.Sprintf("%s %d", t.Name, t.size) }
-
-func (t trial) run(ctx context.Context, opts options, dir string) (result, error) {
+// run fills in a trial's result, and announces each measurement.
+func (b *bench) run(ctx context.Context, t trial, result *result, announce func(measurement)) {
+	if t.public != nil && os.Getenv(public.Variable) == "" {
+		result.Skipped = public.Variable + " is not set"
+		return
+	}
+	dir := filepath.Join(b.scratch, "trial")
 	defer os.RemoveAll(dir)
-	r := result{trial: t}
-	var runners []*runner
-	for i, program := range opts.programs(t.peers) {
-		tool, err := newRunner(program, filepath.Join(dir, fmt.Sprint(i)))
-		if err != nil {
-			return r, err
-		}
-		if t.AWS {
-			url, stop, err := testenv.StartMoto(ctx, tool.Env)
-			if err != nil {
-				return r, err
-			}
-			defer stop()
-			tool.Tool = tool.With("AWS_ENDPOINT_URL=" + url)
-		}
-		if err := tool.initialize(ctx, t.Files(t.size)); err != nil {
-			return r, err
-		}
-		runners = append(runners, tool)
-	}
-	for _, p := range phases {
-		if err := r.runPhase(ctx, opts, p, runners); err != nil {
-			return r, fmt.Errorf("%s: %w", p.name, err)
-		}
-	}
-	return r, nil
-}
-
-// runPhase times every tool in turn, so that all meet the same machine.
-func (r *result) runPhase(ctx context.Context, opts options, p phase, runners []*runner) error {
-	if p.cold || p.writes && r.AWS { // Only a state file can be put back.
-		opts.repeats = 1
-	}
-	samples := make([]sample, len(runners))
-	for i, tool := range runners {
-		s, err := tool.median(ctx, opts, p)
-		switch {
-		case err != nil:
-			return err
-		case s.stopped && (i == 0 || p.writes && r.AWS):
-			return fmt.Errorf("%s cannot go on after being stopped; raise -limit", tool.name())
-		case s.stopped:
-			tool.state = runners[0].state
-		case p.writes:
-			if tool.state, err = os.ReadFile(tool.statePath()); err != nil {
-				return err
-			}
-		}
-		samples[i] = s
-	}
-	r.samples = append(r.samples, samples)
-	return r.compare(ctx, p, runners, samples)
-}
-
-// compare notes where Plumb's counts and state are not as expected, or not a peer's.
-func (r *result) compare(ctx context.Context, p phase, runners []*runner, samples []sample) error {
-	disagree := func(format string, args ...any) {
-		r.disagreements = append(r.disagreements, fmt.Errorf("%s, %s: %s", r.trial, p.name, fmt.Sprintf(format, args...)))
-	}
-	if resources := r.Resources(r.size); !p.expect(samples[0].planned, resources) {
-		disagree("plumb planned %+v for %d resources", samples[0].planned, resources)
-	}
-	var ours string
-	for i, tool := range runners {
-		if samples[i].stopped {
-			continue
-		}
-		if samples[i].planned != samples[0].planned {
-			disagree("plumb planned %+v, and %s %+v", samples[0].planned, tool.name(), samples[i].planned)
-		}
-		if !p.writes || !r.peers {
-			continue
-		}
-		shown, err := tool.Output(ctx, "show", "-json")
-		if err != nil {
-			return err
-		}
-		if i == 0 {
-			ours = shown
-		} else if err := testenv.SameState(shown, ours); err != nil {
-			disagree("plumb's state is not %s's: %s", tool.name(), err)
-		}
-	}
-	return nil
-}
-
-// median times a phase.
-func (r *runner) median(ctx context.Context, opts options, p phase) (sample, error) {
-	args := slices.Concat(p.args, []string{"-input=false", "-no-color", fmt.Sprintf("-parallelism=%d", opts.parallelism)})
-	return r.repeat(opts.repeats, p.cold, func() (sample, error) { return measure(ctx, r.Tool, opts.limit, args) })
-}
-
-// repeat runs once, and again from the same state while that is short. It returns the median.
-func (r *runner) repeat(most int, cold bool, run func() (sample, error)) (sample, error) {
-	var runs []sample
-	for spent := time.Duration(0); len(runs) == 0 || len(runs) < most && spent < repeatFor; {
-		if err := r.reset(cold); err != nil {
-			return sample{}, err
-		}
-		s, err := run()
-		if err != nil || s.stopped {
-			return s, err
-		}
-		if len(runs) > 0 && s.planned != runs[0].planned {
-			return s, fmt.Errorf("%s planned %+v, and from the same state %+v", r.name(), runs[0].planned, s.planned)
-		}
-		runs, spent = append(runs, s), spent+s.time
-	}
-	slices.SortFunc(runs, func(a, b sample) int { return cmp.Compare(a.time, b.time) })
-	s := runs[len(runs)/2]
-	s.time = (s.time + runs[(len(runs)-1)/2].time) / 2
-	for _, run := range runs {
-		s.memory = max(s.memory, run.memory)
-	}
-	return s, nil
-}
-
-// reset puts back the state that the phase starts from.
-func (r *runner) reset(cold bool) error {
-	stale, err := filepath.Glob(filepath.Join(r.Dir, "*.tfstate*"))
+	runners, err := b.prepare(ctx, t, dir)
 	if err != nil {
-		return err
+		result.Faults = append(result.Faults, fmt.Sprintf("%s: %s", t, err))
+		return
 	}
-	if cold {
-		stale = append(stale, testenv.CacheDir(r.home))
-	}
-	for _, path := range stale {
-		if err := os.RemoveAll(path); err != nil {
-			return err
+	for _, p := range t.phases {
+		samples, err := b.race(ctx, p, runners)
+		fault := err
+		if err == nil && p.name != "" {
+			fault = compare(ctx, p, runners[:len(samples)])
+		}
+		if fault != nil && ctx.Err() == nil {
+			result.Faults = append(result.Faults, fmt.Sprintf("%s, %s: %s", t, p.name, fault))
+		}
+		if err != nil || ctx.Err() != nil {
+			return
+		}
+		if p.name != "" {
+			m := measurement{Trial: t.String(), Work: t.Name, Size: t.size, Phase: p.name, Aside: p.cold || p.aside, Plumb: samples[0], Peers: samples[1:]}
+			result.Measurements = append(result.Measurements, m)
+			announce(m)
 		}
 	}
-	if r.state == nil {
-		return nil
-	}
-	return os.WriteFile(r.statePath(), r.state, 0o600)
+	result.Finished = true
 }
 
-func (r *runner) statePath() string { return filepath.Join(r.Dir, "terraform.tfstate") }
+// prepare returns Plumb first.
+func (b *bench) prepare(ctx context.Context, t trial, dir string) (runners []*runner, _ error) {
+	programs := []string{b.plumb}
+	if slices.ContainsFunc(t.phases, func(p phase) bool { return p.pace != alone }) {
+		programs = append(programs, peers...)
+	}
+	for i, program := range programs {
+		r, err := newRunner(ctx, t, program, filepath.Join(dir, strconv.Itoa(i)), b.mirrors)
+		if err != nil {
+			return nil, err
+		}
+		runners = append(runners, r)
+	}
+	return runners, nil
+}
 
-func (r *runner) name() string { return filepath.Base(r.Program) }
+// race times each tool in turn, so that all meet the same machine. Only the faster
+// peer counts, so the second is stopped when it has taken as long as the first.
+func (b *bench) race(ctx context.Context, p phase, runners []*runner) ([]sample, error) {
+	ours, err := runners[0].median(ctx, p, b.limit, b.repeats)
+	if err == nil && ours.Stopped {
+		err = errors.New("plumb was stopped; raise -limit")
+	}
+	if err != nil {
+		return nil, err
+	}
+	samples := []sample{ours}
+	limit := time.Duration(min(float64(b.limit), b.patience*max(float64(leastWait), p.pace*float64(ours.Time))))
+	for _, r := range runners[1:] {
+		finished := false
+		if p.pace != alone {
+			s, err := r.median(ctx, p, limit, b.repeats)
+			if err != nil {
+				return nil, err
+			}
+			samples, finished = append(samples, s), !s.Stopped
+			if p.pace != patient {
+				limit = min(limit, max(s.Time, leastWait))
+			} else if s.Stopped {
+				return nil, fmt.Errorf("%s has to finish this; raise -limit", s.Tool)
+			}
+		}
+		if !finished && (p.keeps != nil || p.name == "") {
+			if err := r.follow(runners[0], p); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return samples, nil
+}
+
+// compare says where Plumb's last run is not as expected, or not like that of a peer which finished.
+func compare(ctx context.Context, p phase, runners []*runner) error {
+	var faults []error
+	plumb := runners[0]
+	planned, found := plannedCounts(plumb.last.printed)
+	if p.plans != nil && (!found || !p.plans(planned)) {
+		faults = append(faults, fmt.Errorf("plumb's plan, %+v, is not the expected one", planned))
+	}
+	for _, r := range runners[1:] {
+		if r.last.Stopped {
+			continue
+		}
+		if theirs, found := plannedCounts(r.last.printed); p.plans != nil && (!found || theirs != planned) {
+			faults = append(faults, fmt.Errorf("plumb planned %+v, and %s %+v", planned, r.last.Tool, theirs))
+		}
+		for _, c := range p.checks {
+			ours, errOurs := c.read(ctx, plumb)
+			theirs, errTheirs := c.read(ctx, r)
+			err := errors.Join(errOurs, errTheirs)
+			if err == nil {
+				err = c.same(theirs, ours)
+			}
+			if err != nil {
+				faults = append(faults, fmt.Errorf("plumb's result is not %s's: %w", r.last.Tool, err))
+			}
+		}
+	}
+	return errors.Join(faults...)
+}

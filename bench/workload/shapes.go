@@ -10,7 +10,7 @@ var Shapes = []Workload{
 	{Name: "splat", Files: splat, Step: 2, Resources: asMany},
 	{Name: "map", Files: nestedMap, Step: 10, Resources: func(n int) int { return n / 10 }},
 	{Name: "for", Files: loops, Step: 20, Resources: func(n int) int { return n/20 + 1 }},
-	{Name: "sets", Files: sets, Step: 1, Resources: func(int) int { return 1 }},
+	{Name: "sets", Files: sets, Step: 1, Resources: func(int) int { return 1 }, Fake: true},
 	{Name: "string", Files: longString, Step: 1, Resources: func(int) int { return 2 }},
 	{Name: "sensitive", Files: sensitive, Step: 2, Resources: func(n int) int { return n + 1 }},
 	{Name: "chain", Files: chain, Step: 1, Resources: asMany},
@@ -18,7 +18,7 @@ var Shapes = []Workload{
 	{Name: "moved", Files: imported, Edit: moved, Step: 1, Resources: asMany},
 	{Name: "replace", Files: replace, Step: 2, Resources: asMany},
 	{Name: "aliases", Files: aliases, Step: 1, Resources: func(n int) int { return 2 * n }},
-	{Name: "remote", Files: remote, Step: 1, Resources: asMany},
+	{Name: "remote", Files: remote, Step: 1, Resources: asMany, Remote: true},
 }
 
 // each joins n copies of a format, whose %[1]d is the copy's number.

@@ -17,6 +17,8 @@ type Workload struct {
 	Step      int                // sizes are multiples of it
 	Resources func(size int) int // how many instances it declares
 	AWS       bool               // it needs an AWS endpoint
+	Remote    bool               // it needs a server for the http backend
+	Fake      bool               // it needs the tests' provider
 	// Edit, if set, gives the files that are rewritten when rev is raised.
 	Edit func(size int) Files
 }

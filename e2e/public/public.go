@@ -5,7 +5,10 @@ package public
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -39,118 +42,153 @@ func (m Module) Name() string {
 	return strings.ReplaceAll(path.Join(m.Repo+"@"+m.Tag, m.Dir), "/", "_")
 }
 
+// Variable names the folder of clones.
+const Variable = "PLUMB_PUBLIC_MODULES"
+
 // Lay returns a temporary copy of the folder, inside its repository, with the
 // registry's modules installed as init would install them.
 func (m Module) Lay(t testing.TB) string {
 	t.Helper()
-	l := newLayout(t)
-	dir := filepath.Join(l.release(m.Repo, m.Tag), m.Dir)
-	l.install("", dir)
-	manifest, err := json.Marshal(l.manifest)
-	if err == nil {
-		err = testenv.WriteFiles(dir, map[string]string{config.ManifestPath(".terraform"): string(manifest)})
-	}
+	Clones(t)
+	dir, err := m.LayIn(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
 	return dir
 }
 
+// LayIn is Lay under a given folder.
+func (m Module) LayIn(top string) (string, error) {
+	l := newLayout(top)
+	dir, err := l.release(m)
+	if err == nil {
+		err = l.install("", dir)
+	}
+	if err != nil {
+		return "", err
+	}
+	manifest, err := json.Marshal(l.manifest)
+	return dir, errors.Join(err, testenv.WriteFiles(dir, map[string]string{config.ManifestPath(".terraform"): string(manifest)}))
+}
+
 // Checkout is Lay with no module installed.
 func (m Module) Checkout(t testing.TB) string {
 	t.Helper()
-	return filepath.Join(newLayout(t).release(m.Repo, m.Tag), m.Dir)
+	Clones(t)
+	dir, err := newLayout(t.TempDir()).release(m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
 }
 
 // Clones is $PLUMB_PUBLIC_MODULES. It skips the test if that is unset, even
 // where no other skip is allowed.
 func Clones(t testing.TB) string {
 	t.Helper()
-	clones := os.Getenv("PLUMB_PUBLIC_MODULES")
+	clones := os.Getenv(Variable)
 	if clones == "" {
-		t.Skip("PLUMB_PUBLIC_MODULES does not name a folder of public modules; see e2e/README.md")
+		t.Skip(Variable + " does not name a folder of public modules; see e2e/README.md")
 	}
 	return clones
 }
 
-func newLayout(t testing.TB) *layout {
-	t.Helper()
-	return &layout{t: t, clones: Clones(t), top: t.TempDir(), loader: config.NewLoader(config.Options{})}
+func newLayout(top string) *layout {
+	return &layout{top: top, loader: config.NewLoader(config.Options{})}
 }
 
 type layout struct {
-	t           testing.TB
-	clones, top string
-	loader      *config.Loader
-	manifest    struct{ Modules []config.ManifestEntry }
+	top      string
+	loader   *config.Loader
+	manifest struct{ Modules []config.ManifestEntry }
 }
 
 // install records the registry's modules that dir calls, at any depth. The
 // local ones are left to init.
-func (l *layout) install(prefix, dir string) {
+func (l *layout) install(prefix, dir string) error {
 	module, diags := l.loader.Module(dir)
 	if diags.HasErrors() {
-		l.t.Fatal(diags)
+		return diags
 	}
 	for name, call := range module.Calls {
-		source := l.literal(call.Source)
-		if strings.HasPrefix(source, ".") {
-			l.install(prefix+name+".", filepath.Join(dir, source))
-			continue
+		child, err := l.locate(prefix+name, dir, call)
+		if err == nil {
+			err = l.install(prefix+name+".", child)
 		}
-		address, err := tfaddr.ParseModuleSource(source)
 		if err != nil {
-			l.t.Fatalf("%s: %s", call.Range, err)
+			return fmt.Errorf("%s: %w", call.Range, err)
 		}
-		// The public registry requires this name of a module's repository.
-		p := address.Package
-		repo := p.Namespace + "/terraform-" + p.TargetSystem + "-" + p.Name
-		v := l.newest(repo, l.literal(call.Version))
-		child := filepath.Join(l.release(repo, v.Original()), address.Subdir)
-		l.manifest.Modules = append(l.manifest.Modules,
-			config.ManifestEntry{Key: prefix + name, Source: address.String(), Version: v.String(), Dir: child})
-		l.install(prefix+name+".", child)
 	}
+	return nil
 }
 
-func (l *layout) literal(expr hcl.Expression) string {
+// locate returns the folder of a called module.
+func (l *layout) locate(key, dir string, call *config.Call) (string, error) {
+	source, errSource := literal(call.Source)
+	constraint, errVersion := literal(call.Version)
+	if err := errors.Join(errSource, errVersion); err != nil || strings.HasPrefix(source, ".") {
+		return filepath.Join(dir, source), err
+	}
+	address, err := tfaddr.ParseModuleSource(source)
+	if err != nil {
+		return "", err
+	}
+	// The public registry requires this name of a module's repository.
+	p := address.Package
+	repo := p.Namespace + "/terraform-" + p.TargetSystem + "-" + p.Name
+	v, err := l.newest(repo, constraint)
+	if err != nil {
+		return "", err
+	}
+	child, err := l.release(Module{Repo: repo, Tag: v.Original(), Dir: address.Subdir})
+	l.manifest.Modules = append(l.manifest.Modules, config.ManifestEntry{Key: key, Source: address.String(), Version: v.String(), Dir: child})
+	return child, err
+}
+
+func literal(expr hcl.Expression) (string, error) {
 	if expr == nil {
-		return ""
+		return "", nil
 	}
 	v, diags := expr.Value(nil)
 	if diags.HasErrors() {
-		l.t.Fatal(diags)
+		return "", diags
 	}
-	return v.AsString()
+	return v.AsString(), nil
 }
 
 // newest is the version that the registry would choose.
-func (l *layout) newest(repo, constraint string) *version.Version {
-	allowed, err := version.NewConstraint(cmp.Or(constraint, ">= 0"))
-	if err != nil {
-		l.t.Fatal(err)
+func (l *layout) newest(repo, constraint string) (*version.Version, error) {
+	allowed, errConstraint := version.NewConstraint(cmp.Or(constraint, ">= 0"))
+	tags, errGit := l.git("-C", repo, "tag", "--list", "*.*.*")
+	if err := errors.Join(errConstraint, errGit); err != nil {
+		return nil, err
 	}
 	var found []*version.Version
-	for tag := range strings.FieldsSeq(l.git("-C", repo, "tag", "--list", "*.*.*")) {
+	for tag := range strings.FieldsSeq(tags) {
 		if v, err := version.NewVersion(tag); err == nil && allowed.Check(v) {
 			found = append(found, v)
 		}
 	}
 	if found == nil {
-		l.t.Fatalf("no tag of %s meets %q", repo, constraint)
+		return nil, fmt.Errorf("no tag of %s meets %q", repo, constraint)
 	}
-	return slices.MaxFunc(found, (*version.Version).Compare)
+	return slices.MaxFunc(found, (*version.Version).Compare), nil
 }
 
-// release checks a tag out, once for each layout.
-func (l *layout) release(repo, tag string) string {
-	dir := filepath.Join(l.top, repo, tag)
-	if _, err := os.Stat(dir); err != nil {
-		l.git("clone", "--quiet", "--shared", "--branch", tag, repo, dir)
+// release checks a tag out, once for each layout, and returns the module's folder.
+func (l *layout) release(m Module) (string, error) {
+	dir := filepath.Join(l.top, m.Repo, m.Tag)
+	_, err := os.Stat(dir)
+	if err != nil {
+		_, err = l.git("clone", "--quiet", "--shared", "--branch", m.Tag, m.Repo, dir)
 	}
-	return dir
+	return filepath.Join(dir, m.Dir), err
 }
 
-func (l *layout) git(args ...string) string {
-	return testenv.NewTool(l.t, "git", l.clones).Run(l.t, args...)
+func (l *layout) git(args ...string) (string, error) {
+	env, err := testenv.Environ(l.top)
+	if err != nil {
+		return "", err
+	}
+	return testenv.Tool{Program: "git", Dir: os.Getenv(Variable), Env: env}.Output(context.Background(), args...)
 }

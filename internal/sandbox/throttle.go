@@ -98,7 +98,12 @@ func (b bucket) cost(r api.Request) int {
 	return n
 }
 
-type throttle map[bucketKey]*rate.Limiter
+type throttle map[bucketKey]*limiter
+
+type limiter struct {
+	*rate.Limiter
+	taken int
+}
 
 type bucketKey struct {
 	service      *api.Service
@@ -110,11 +115,11 @@ func (t throttle) take(r api.Request, now time.Time) bool {
 	if r.Service.Name == "route53" {
 		r.Region = "" // its buckets are the account's
 	}
-	costs := map[*rate.Limiter]int{}
+	costs := map[*limiter]int{}
 	for _, b := range buckets(r) {
 		key := bucketKey{r.Service, r.Region, b.name}
 		if t[key] == nil {
-			t[key] = rate.NewLimiter(b.perSecond, b.burst)
+			t[key] = &limiter{Limiter: rate.NewLimiter(b.perSecond, b.burst)}
 		}
 		if t[key].TokensAt(now) < float64(b.cost(r)) {
 			return false
@@ -123,6 +128,18 @@ func (t throttle) take(r api.Request, now time.Time) bool {
 	}
 	for l, cost := range costs {
 		l.AllowN(now, cost)
+		l.taken += cost
 	}
 	return true
+}
+
+// Floor is the least time in which throttling admits the requests that it has admitted since Open:
+// that which the busiest bucket needs to gain the tokens taken beyond its burst.
+func (s *Sandbox) Floor() (floor time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, l := range s.throttle {
+		floor = max(floor, time.Duration(float64(l.taken-l.Burst())/float64(l.Limit())*float64(time.Second)))
+	}
+	return floor
 }

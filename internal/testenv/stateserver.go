@@ -33,6 +33,17 @@ func (s *StateServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(answer)
 }
 
+// Put stores a state, or none if it is nil, on a server that has had no request yet.
+func (s *StateServer) Put(path string, state []byte) {
+	s.states, s.locks = map[string][]byte{path: state}, map[string][]byte{}
+}
+
+// Get returns the state at a path, or nil.
+func (s *StateServer) Get(path string) []byte {
+	_, state := s.answer(http.MethodGet, path, "", nil)
+	return state
+}
+
 func (s *StateServer) answer(method, path, id string, body []byte) (int, []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
