@@ -51,9 +51,7 @@ func (v *Variable) conform(given cty.Value) (cty.Value, error) {
 	if v.Type == cty.DynamicPseudoType {
 		return given, nil
 	}
-	if v.Defaults != nil {
-		given = v.Defaults.Apply(given)
-	}
+	given = value.WithDefaults(given, v.Defaults)
 	val, err := value.Convert(given, v.Type)
 	if err == nil {
 		return val, nil

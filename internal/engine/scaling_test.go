@@ -3,6 +3,7 @@ package engine_test
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,6 +41,26 @@ resource "terraform_data" "b" {
 	}
 }
 
+// shared hands a map of n entries to each of n/10 instances of a module, which checks it and loops over it.
+func shared(n int) map[string]string {
+	return map[string]string{"main.tf": fmt.Sprintf(`
+variable "rev" { default = 1 }
+module "zone" {
+  source = "./zone"
+  count  = %d
+  ports  = { for i in range(%d) : "k${i}" => { port = i } }
+}`, n/10, n), "zone/main.tf": `
+variable "ports" {
+  type = map(object({ port = number, open = optional(bool, true) }))
+  validation {
+    condition     = alltrue([for p in var.ports : p.port >= 0])
+    error_message = "A port is negative."
+  }
+}
+locals { open = [for p in var.ports : p.port if p.open] }
+resource "terraform_data" "rule" { input = length(local.open) }`}
+}
+
 // allocations counts those of a create, a change and a destroy. Unlike time,
 // the count does not depend on the machine.
 func allocations(t *testing.T, files map[string]string) uint64 {
@@ -72,13 +93,27 @@ func TestWorkGrowsLinearly(t *testing.T) {
 		"lookup":   idiom(`input = lookup(local.ids, "k${count.index}", null)`),
 		"try":      idiom(`input = try(local.ids["k${count.index}"], null)`),
 		"contains": idiom(`input = contains(keys(local.ids), "k${count.index}")`),
+		"index":    idiom(`input = index(keys(local.ids), "k${count.index}")`),
+		"choice":   idiom(`input = lookup(count.index > 0 ? local.ids : {}, "k${count.index}", null)`),
+		"shared":   shared,
 		"replace": idiom(`triggers_replace = terraform_data.a[count.index].id
 lifecycle { create_before_destroy = true }`),
 		"triggered": idiom(`lifecycle { replace_triggered_by = [terraform_data.a] }`),
 	} {
-		small, large := allocations(t, files(200)), allocations(t, files(800))
-		if ratio := float64(large) / float64(small); ratio > 4.5 {
-			t.Errorf("%s: four times the size takes %.1f times the allocations", name, ratio)
+		growsLinearly(t, name, files)
+	}
+	// The others need a plugin or a server, or store more than n names.
+	for _, w := range workload.Shapes {
+		if slices.Contains([]string{"splat", "map", "depends", "moved"}, w.Name) {
+			growsLinearly(t, w.Name, w.Files)
 		}
+	}
+}
+
+func growsLinearly(t *testing.T, name string, files func(int) map[string]string) {
+	t.Helper()
+	small, large := allocations(t, files(200)), allocations(t, files(800))
+	if ratio := float64(large) / float64(small); ratio > 4.5 {
+		t.Errorf("%s: four times the size takes %.1f times the allocations", name, ratio)
 	}
 }

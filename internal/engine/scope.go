@@ -97,7 +97,21 @@ func (w *walk) enter(sc *scope, n *node) *hcl.EvalContext {
 	if w.anyWaiting.Load() {
 		sc.cell(n.block).waits = w.inheritedWait(sc, n)
 	}
-	return n.inputs.Context(w.bases[sc.site.index], func(i int) cty.Value { return w.symbolValue(sc, n, i) })
+	base := w.bases[sc.site.index]
+	if !n.inputs.Remembers() || !w.repeated(n) {
+		return n.inputs.Context(base, func(i int) cty.Value { return w.symbolValue(sc, n, i) })
+	}
+	values := make([]cty.Value, len(n.inputs.Symbols))
+	for i, s := range n.inputs.Symbols {
+		if s.Use&lang.Read != 0 {
+			values[i] = w.symbolValue(sc, n, i)
+		}
+	}
+	context := func() *hcl.EvalContext { return n.inputs.Context(base, func(i int) cty.Value { return values[i] }) }
+	if slices.ContainsFunc(values, compound) {
+		return w.contexts.of(n, values, context)
+	}
+	return context()
 }
 
 func (w *walk) symbolValue(sc *scope, n *node, i int) cty.Value {

@@ -23,13 +23,30 @@ func (w *walk) variable(sc *scope, n *node) hcl.Diagnostics {
 	if argument := sc.site.argument(n.block); argument != nil {
 		c.waits = sc.parent.cell(argument).waits
 	}
-	v, diags := variableValue(n.variable, n.site.tree, given, ok)
+	v, diags := w.convert(n, given, ok)
 	if w.validating {
 		// A module must be valid for any input, but its own checks see the real one.
 		c.many, v = &many{values: []cty.Value{v}}, unknownVariable(n.variable)
 	}
 	c.value = v
 	return diags
+}
+
+// converted is a value as a variable takes it.
+type converted struct {
+	value cty.Value
+	diags hcl.Diagnostics
+}
+
+func (w *walk) convert(n *node, given Input, set bool) (cty.Value, hcl.Diagnostics) {
+	if !w.repeated(n) || !compound(given.Value) {
+		return variableValue(n.variable, n.site.tree, given, set)
+	}
+	c := w.converted.of(n, []cty.Value{given.Value}, func() (c converted) {
+		c.value, c.diags = variableValue(n.variable, n.site.tree, given, set)
+		return c
+	})
+	return c.value, c.diags
 }
 
 // given is the value that a variable was set to, if any.
@@ -158,9 +175,7 @@ func outputValue(n *node, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	if o.Type == cty.DynamicPseudoType {
 		return v, diags
 	}
-	if o.Defaults != nil && !v.IsNull() {
-		v = o.Defaults.Apply(v)
-	}
+	v = value.WithDefaults(v, o.Defaults)
 	converted, err := value.Convert(v, o.Type)
 	if err != nil {
 		return v, diag.Error(n.expr.Range().Ptr(), "Wrong type of value", "The output %q cannot take this value: %s.", o.Name, lang.ConversionProblem(v, o.Type, err))

@@ -63,6 +63,8 @@ type walk struct {
 	anyWaiting atomic.Bool
 	checks     checks
 	leases     leases
+	contexts   recall[*hcl.EvalContext]
+	converted  recall[converted]
 
 	mu          sync.Mutex
 	diags       hcl.Diagnostics

@@ -28,6 +28,8 @@ type Compiler struct {
 	bound   []binding
 	depth   level
 	guarded bool
+	// costly is set by a loop or a call, which instances of a module may share.
+	costly bool
 }
 
 // level says what an expression varies with: the depth of the outermost loop
@@ -60,8 +62,9 @@ func (c *Compiler) Expr(expr hcl.Expression) hcl.Expression {
 	if expr == nil {
 		return nil
 	}
+	c.costly = false
 	e, varies := c.rewrite(c.native(expr))
-	if varies == invariant && (c.Scope.Count || c.Scope.Each || len(c.bound) > 0) {
+	if varies == invariant && (c.Scope.Count || c.Scope.Each || len(c.bound) > 0 || c.costly) {
 		return c.hoist(e)
 	}
 	return e
@@ -151,7 +154,8 @@ func (c *Compiler) rewrite(expr hclsyntax.Expression) (hclsyntax.Expression, lev
 	case *hclsyntax.ConditionalExpr:
 		defer c.guard(true)()
 		n := *e
-		return &n, c.operands(&n.Condition, &n.TrueResult, &n.FalseResult)
+		varies := c.operands(&n.Condition, &n.TrueResult, &n.FalseResult)
+		return c.choose(&n, varies), varies
 	case *hclsyntax.TupleConsExpr:
 		n := *e
 		return &n, c.operands(detach(&n.Exprs)...)
@@ -204,6 +208,7 @@ func (c *Compiler) loop(source slot, names []string, body ...slot) level {
 	var outer level
 	*source, outer = c.rewrite(*source)
 	defer c.guard(true)()
+	c.costly = true
 	c.depth++
 	for _, name := range names {
 		c.bound = append(c.bound, binding{name, c.depth})
@@ -231,6 +236,7 @@ func (c *Compiler) loop(source slot, names []string, body ...slot) level {
 func (c *Compiler) call(e *hclsyntax.FunctionCallExpr) (hclsyntax.Expression, level) {
 	n := *e
 	name := strings.TrimPrefix(n.Name, "core::")
+	c.costly = true
 	if strings.HasPrefix(name, "provider::") {
 		c.inputs.ProviderCalls = append(c.inputs.ProviderCalls, name)
 	}

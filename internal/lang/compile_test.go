@@ -63,6 +63,8 @@ func TestCompilingKeepsTheMeaning(t *testing.T) {
 		`try(local.map.missing, local.list[count.index], "none")`,
 		`count.index > 3 ? local.map.missing : "%{for k in local.list}${k},%{endfor}"`,
 		`"${count.index} ${-count.index} ${count.index / 4} ${count.index * 1e18} ${pow(10, count.index + 9)} ${sensitive(count.index)}"`,
+		`[contains([1, "2", 3, 1], count.index), index([3, 2, 1, 1, -0], count.index), contains([1, 2], count.index / 2)]`,
+		`count.index > 3 ? local.map.missing : local.map.k1`,
 		`convert([count.index], list(string))`,
 		`max([count.index, length(local.list)]...)`,
 	}
@@ -71,7 +73,10 @@ func TestCompilingKeepsTheMeaning(t *testing.T) {
 			fmt.Sprintf(`element(local.%s, count.index - 1)`, name),
 			fmt.Sprintf(`contains(local.%s, sensitive("k${count.index}"))`, name),
 			fmt.Sprintf(`contains(local.%s, "k${count.index}")`, name),
-			fmt.Sprintf(`contains(local.%s, count.index)`, name))
+			fmt.Sprintf(`contains(local.%s, count.index)`, name),
+			fmt.Sprintf(`index(local.%s, "k${count.index}")`, name),
+			fmt.Sprintf(`index(local.%s, sensitive("k${count.index}"))`, name),
+			fmt.Sprintf(`sensitive(count.index > 3) ? local.%s : local.tuple`, name))
 	}
 	var exprs []hcl.Expression
 	for _, source := range sources {

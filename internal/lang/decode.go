@@ -9,6 +9,7 @@ import (
 
 	"plumb/internal/addr"
 	"plumb/internal/diag"
+	"plumb/internal/mark"
 	"plumb/internal/schema"
 	"plumb/internal/value"
 )
@@ -56,7 +57,7 @@ func Convert(expr hcl.Expression, ctx *hcl.EvalContext, ty cty.Type, name string
 // ConversionProblem says why a value does not convert. cty's reasons quote map
 // keys, so a value with marks gets only the types' names.
 func ConversionProblem(v cty.Value, want cty.Type, err error) string {
-	if v.ContainsMarked() {
+	if mark.Any(v) {
 		return "a " + v.Type().FriendlyName() + " that holds secrets does not convert to " + want.FriendlyNameForConstraint()
 	}
 	if at, ok := errors.AsType[cty.PathError](err); ok && len(at.Path) > 0 {

@@ -22,8 +22,8 @@ type memoEntry struct {
 	value cty.Value
 	diags hcl.Diagnostics
 
-	membersOnce sync.Once
-	members     map[string]bool
+	positionsOnce sync.Once
+	positions     map[searchKey]int
 }
 
 var memoType = cty.Capsule("memo", reflect.TypeFor[memo]())
@@ -47,7 +47,19 @@ func (c *Compiler) hoist(e hclsyntax.Expression) hclsyntax.Expression {
 	return c.memoize(e)
 }
 
+// fixed reports whether an operand of an expression that varies does not vary itself.
+func (c *Compiler) fixed(operand hclsyntax.Expression) bool {
+	if e, ok := operand.(*hclsyntax.ScopeTraversalExpr); ok {
+		return c.levelOf(e.Traversal.RootName()) == invariant
+	}
+	_, ok := operand.(*hoisted)
+	return ok
+}
+
 func (c *Compiler) memoize(e hclsyntax.Expression) *hoisted {
+	if h, ok := e.(*hoisted); ok {
+		return h
+	}
 	c.inputs.hoisted++
 	return &hoisted{&hclsyntax.ParenthesesExpr{Expression: e, SrcRange: e.Range()}, c.inputs.hoisted - 1}
 }

@@ -68,6 +68,9 @@ func (in *Inputs) Context(base *hcl.EvalContext, value func(symbol int) cty.Valu
 	return ctx
 }
 
+// Remembers reports whether a context keeps the values of expressions, so that sharing it saves work.
+func (in *Inputs) Remembers() bool { return in.hoisted > 0 }
+
 // gather nests the symbols from i to end, whose paths agree above depth.
 func (in *Inputs) gather(i, end, depth int, value func(int) cty.Value) map[string]cty.Value {
 	values := map[string]cty.Value{}

@@ -1,7 +1,13 @@
 // Package mark defines the marks that values carry through evaluation.
 package mark
 
-import "github.com/zclconf/go-cty/cty"
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/value"
+)
 
 // Mark is a property that spreads from a value to all that is derived from it.
 type Mark string
@@ -14,7 +20,33 @@ const (
 )
 
 // In reports whether m is on v or on anything inside it.
-func (m Mark) In(v cty.Value) bool { return v.HasMarkDeep(m) }
+func (m Mark) In(v cty.Value) bool {
+	return holds(v, func(part cty.Value) bool { return part.HasMark(m) })
+}
+
+// Any reports whether v or anything inside it has a mark.
+func Any(v cty.Value) bool { return holds(v, cty.Value.IsMarked) }
+
+// holds looks for a marked part. cty's own walk sorts whatever it enters, even
+// sets, whose elements never keep a mark.
+func holds(v cty.Value, wanted func(cty.Value) bool) bool {
+	if v.IsMarked() && wanted(v) {
+		return true
+	}
+	v, _ = v.Unmark()
+	switch ty := v.Type(); {
+	case !v.IsKnown() || v.IsNull():
+	case ty.IsObjectType():
+		for name := range ty.AttributeTypes() {
+			if holds(v.GetAttr(name), wanted) {
+				return true
+			}
+		}
+	case ty.IsMapType(), ty.IsListType(), ty.IsTupleType():
+		return slices.ContainsFunc(v.AsValueSlice(), func(part cty.Value) bool { return holds(part, wanted) })
+	}
+	return false
+}
 
 // Paths picks the paths that carry m.
 func (m Mark) Paths(marks []cty.PathValueMarks) []cty.Path {
@@ -32,16 +64,23 @@ func (m Mark) At(v cty.Value, paths []cty.Path) cty.Value {
 	if len(paths) == 0 {
 		return v
 	}
-	marks := make([]cty.PathValueMarks, len(paths))
-	for i, path := range paths {
-		marks[i] = cty.PathValueMarks{Path: path, Marks: cty.NewValueMarks(m)}
+	// cty's MarkWithPaths compares every part with every path.
+	wanted, depths := make(map[string]bool, len(paths)), map[int]bool{}
+	for _, path := range paths {
+		wanted[value.PathKey(path)], depths[len(path)] = true, true
 	}
-	return v.MarkWithPaths(marks)
+	v, _ = cty.Transform(v, func(path cty.Path, part cty.Value) (cty.Value, error) {
+		if depths[len(path)] && wanted[value.PathKey(path)] {
+			return part.Mark(m), nil
+		}
+		return part, nil
+	})
+	return v
 }
 
 // Strip takes every mark off v. Most values have none, and are not rebuilt.
 func Strip(v cty.Value) (cty.Value, []cty.PathValueMarks) {
-	if !v.ContainsMarked() {
+	if !Any(v) {
 		return v, nil
 	}
 	return v.UnmarkDeepWithPaths()

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"plumb/internal/mark"
 )
 
 // These read values that may be marked, null, unknown, or of a schema version
@@ -84,7 +86,7 @@ func Known(v cty.Value, names ...string) bool {
 // Secret reports whether any of the value at names must stay out of messages.
 func Secret(v cty.Value, names ...string) bool {
 	v = Get(v, names...)
-	return v != cty.NilVal && v.ContainsMarked()
+	return v != cty.NilVal && mark.Any(v)
 }
 
 // Omit takes entries out of the attributes of an object without marks. An

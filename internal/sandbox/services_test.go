@@ -73,4 +73,8 @@ func TestBuckets(t *testing.T) {
 			t.Errorf("step %d: %d calls of %s passed, want %d", i, got, step.op, step.want)
 		}
 	}
+	// 23 writes of task definitions are 3 past their burst, at 1 a second. The load balancers' 50 calls need 1 second.
+	if got := (&Sandbox{throttle: buckets}).Floor(); got != 3*time.Second {
+		t.Errorf("the floor is %s", got)
+	}
 }

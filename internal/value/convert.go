@@ -1,120 +1,180 @@
 package value
 
 import (
+	"maps"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 )
 
-// FewTypes is how many types cty is left to unify. It compares each with every other.
-const FewTypes = 32
-
-// Convert is cty's Convert, but linear for a long tuple or object that becomes
-// a collection.
+// Convert is cty's Convert, but linear where something long becomes a collection.
 func Convert(v cty.Value, want cty.Type) (cty.Value, error) {
-	if want == cty.DynamicPseudoType {
+	ty := v.Type()
+	if want == cty.DynamicPseudoType || ty.Equals(want) {
 		return v, nil
 	}
-	if ty := v.Type(); v.IsKnown() && !v.IsNull() && holdsLong(ty) {
+	if isLong(v) && !ty.Equals(want.WithoutOptionalAttributesDeep()) {
 		bare, marks := v.Unmark()
+		var result cty.Value
+		var ok bool
 		if ty.IsObjectType() && want.IsObjectType() {
-			v = convertAttributes(bare, want).WithMarks(marks)
-		} else if ty.IsTupleType() && (want.IsListType() || want.IsSetType()) || ty.IsObjectType() && want.IsMapType() {
-			if result, ok := collect(bare, want); ok {
-				return result.WithMarks(marks), nil
-			}
+			result, ok = convertAttributes(bare, want)
+		} else if want.IsCollectionType() && isKeyed(ty) == want.IsMapType() {
+			result, ok = collect(bare, want)
+		}
+		if ok {
+			return result.WithMarks(marks), nil
 		}
 	}
 	return convert.Convert(v, want)
 }
 
-func holdsLong(ty cty.Type) bool {
-	switch {
-	case ty.IsTupleType():
-		return ty.Length() > FewTypes || slices.ContainsFunc(ty.TupleElementTypes(), holdsLong)
+func isKeyed(ty cty.Type) bool { return ty.IsObjectType() || ty.IsMapType() }
+
+// isLong reports whether v, or something in it, has more than a few elements.
+func isLong(v cty.Value) bool {
+	v, _ = v.Unmark()
+	switch ty := v.Type(); {
+	case ty.IsPrimitiveType() || !v.IsKnown() || v.IsNull() || !v.CanIterateElements():
+		return false
+	case v.LengthInt() > FewTypes:
+		return true
+	case ty.IsCollectionType() && ty.ElementType().IsPrimitiveType():
+		return false
 	case ty.IsObjectType():
-		for _, inner := range ty.AttributeTypes() {
-			if len(ty.AttributeTypes()) > FewTypes || holdsLong(inner) {
+		for name := range ty.AttributeTypes() {
+			if isLong(v.GetAttr(name)) {
 				return true
 			}
 		}
+		return false
 	}
-	return false
+	return slices.ContainsFunc(v.AsValueSlice(), isLong)
 }
 
-// convertAttributes leaves to cty the attributes that fail, so that its error has their path.
-func convertAttributes(v cty.Value, want cty.Type) cty.Value {
-	values := v.AsValueMap()
+// convertAttributes converts the long attributes, and has cty convert the object with nulls in their place.
+// It gives up on an error, so that cty can give its path.
+func convertAttributes(v cty.Value, want cty.Type) (cty.Value, bool) {
+	short, long := v.AsValueMap(), map[string]cty.Value{}
 	for name, ty := range want.AttributeTypes() {
-		if given, ok := values[name]; ok && holdsLong(given.Type()) {
-			if converted, err := Convert(given, ty); err == nil {
-				values[name] = converted
+		if given, ok := short[name]; ok && isLong(given) {
+			converted, err := Convert(given, ty)
+			if err != nil {
+				return cty.NilVal, false
 			}
+			long[name], short[name] = converted, cty.NullVal(cty.DynamicPseudoType)
 		}
 	}
-	return cty.ObjectVal(values)
+	rest, err := convert.Convert(cty.ObjectVal(short), want)
+	if err != nil || len(long) == 0 {
+		return rest, err == nil
+	}
+	all := rest.AsValueMap()
+	maps.Copy(all, long)
+	return cty.ObjectVal(all), true
 }
 
-// collect converts the elements of v one by one, to the type that a sample of them is given.
-// It gives up on whatever is not plain, errors included.
+// collect converts the elements of v one by one. It gives up on whatever is not plain, errors included.
 func collect(v cty.Value, want cty.Type) (cty.Value, bool) {
-	var keys, elems []cty.Value
+	keys, elems := split(v)
+	ty, element := v.Type(), want.ElementType()
+	switch {
+	case ty.IsSetType() && !v.Length().IsKnown():
+		return cty.NilVal, false
+	case slices.ContainsFunc(elems, func(e cty.Value) bool { return e.IsMarked() && e.IsNull() }):
+		return cty.NilVal, false // cty keeps the marks of some, and not of others
+	case element == cty.DynamicPseudoType:
+		element = unifyEach(elems, cty.Value.Type)
+	}
+	if !convertAll(elems, element) {
+		return cty.NilVal, false
+	}
+	// Where the type says "any" further in, elements may still differ. cty unifies them in these two cases.
+	again := ty.IsTupleType() && want.IsListType() || ty.IsObjectType() && (element.IsCollectionType() || element.IsObjectType())
+	if !oneType(elems) && (!again || element == cty.DynamicPseudoType || !unifyAll(elems)) {
+		return cty.NilVal, false
+	}
+	return join(want, keys, elems), true
+}
+
+func convertAll(elems []cty.Value, ty cty.Type) bool {
+	if ty == cty.NilType {
+		return false
+	}
+	for i := range elems {
+		var err error
+		if elems[i], err = Convert(elems[i], ty); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// unifyAll reports whether it could give the elements one type.
+func unifyAll(elems []cty.Value) bool {
+	return convertAll(elems, unifyEach(elems, cty.Value.Type)) && oneType(elems)
+}
+
+func oneType(elems []cty.Value) bool {
+	return !slices.ContainsFunc(elems, func(e cty.Value) bool { return !e.Type().Equals(elems[0].Type()) })
+}
+
+func split(v cty.Value) (keys, elems []cty.Value) {
 	for key, elem := range v.Elements() {
 		keys, elems = append(keys, key), append(elems, elem)
 	}
-	if element := want.ElementType(); !element.HasDynamicTypes() {
-		return collectAs(keys, elems, element, want) // which knows the optional attributes
-	}
-	sample := OnePerType(elems)
-	small := cty.TupleVal(sample)
-	if want.IsMapType() {
-		small = cty.ObjectVal(byKey(keys, sample))
-	}
-	converted, err := convert.Convert(small, want)
-	if err != nil {
-		return cty.NilVal, false
-	}
-	elemType := converted.Type().ElementType()
-	if len(sample) > 1 && elemType.HasDynamicTypes() {
-		return cty.NilVal, false
-	}
-	return collectAs(keys, elems, elemType, want)
+	return keys, elems
 }
 
-func collectAs(keys, elems []cty.Value, elemType, want cty.Type) (cty.Value, bool) {
-	for i := range elems {
-		var err error
-		if elems[i], err = Convert(elems[i], elemType); err != nil {
-			return cty.NilVal, false
-		}
-	}
+// join makes a value of the same kind as like.
+func join(like cty.Type, keys, elems []cty.Value) cty.Value {
 	switch {
-	case !cty.CanListVal(elems):
-		return cty.NilVal, false
-	case want.IsListType():
-		return cty.ListVal(elems), true
-	case want.IsSetType():
-		return cty.SetVal(elems), true
+	case like.IsListType():
+		return cty.ListVal(elems)
+	case like.IsSetType():
+		return cty.SetVal(elems)
+	case like.IsTupleType():
+		return cty.TupleVal(elems)
 	}
-	return cty.MapVal(byKey(keys, elems)), true
+	byKey := make(map[string]cty.Value, len(elems))
+	for i, v := range elems {
+		byKey[keys[i].AsString()] = v
+	}
+	if like.IsMapType() {
+		return cty.MapVal(byKey)
+	}
+	return cty.ObjectVal(byKey)
 }
 
-func byKey(keys, values []cty.Value) map[string]cty.Value {
-	m := make(map[string]cty.Value, len(values))
-	for i, v := range values {
-		m[keys[i].AsString()] = v
+// WithDefaults is d.Apply(v), but linear for a long collection. d may be nil.
+func WithDefaults(v cty.Value, d *typeexpr.Defaults) cty.Value {
+	if d == nil {
+		return v
+	} else if !isLong(v) {
+		return d.Apply(v)
 	}
-	return m
-}
-
-// OnePerType returns the first of the values of each type.
-func OnePerType(values []cty.Value) []cty.Value {
-	var firsts []cty.Value
-	for _, v := range values {
-		if !slices.ContainsFunc(firsts, func(first cty.Value) bool { return first.Type().Equals(v.Type()) }) {
-			firsts = append(firsts, v)
+	bare, marks := v.Unmark()
+	keys, elems := split(bare)
+	switch ty := v.Type(); {
+	case d.Type.IsCollectionType() && d.Children[""] != nil:
+		for i := range elems {
+			elems[i] = WithDefaults(elems[i], d.Children[""])
 		}
+		if !ty.IsCollectionType() || oneType(elems) {
+			return join(ty, keys, elems).WithMarks(marks)
+		}
+	case d.Type.IsObjectType() && ty.IsObjectType():
+		rest := *d
+		rest.Children = maps.Clone(d.Children)
+		for i, key := range keys {
+			if name := key.AsString(); isLong(elems[i]) {
+				elems[i] = WithDefaults(elems[i], d.Children[name])
+				delete(rest.Children, name)
+			}
+		}
+		return rest.Apply(join(ty, keys, elems).WithMarks(marks))
 	}
-	return firsts
+	return d.Apply(v)
 }

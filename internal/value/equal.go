@@ -35,13 +35,25 @@ func equal(a, b cty.Value) bool {
 		return a.RawEquals(b)
 	case a.LengthInt() != b.LengthInt():
 		return false
-	case a.LengthInt() == 0 || equalElements(a, b):
-		return true
+	case ty.IsSetType() && a.LengthInt() > 1 && !ty.ElementType().IsPrimitiveType():
+		return equalSets(a.AsValueSlice(), b.AsValueSlice())
 	default:
-		// A set of compound values is ordered by a hash, which may tie.
-		return ty.IsSetType() && a.LengthInt() > 1 && !ty.ElementType().IsPrimitiveType() &&
-			a.IsWhollyKnown() && b.IsWhollyKnown() && a.Equals(b).True()
+		return a.LengthInt() == 0 || equalElements(a, b)
 	}
+}
+
+// equalSets compares as many compound values. Those are ordered by a hash, which may tie.
+func equalSets(a, b []cty.Value) bool {
+	if slices.EqualFunc(a, b, equal) {
+		return true
+	}
+	byHash := make(map[int][]cty.Value, len(b))
+	for _, y := range b {
+		byHash[y.Hash()] = append(byHash[y.Hash()], y)
+	}
+	return !slices.ContainsFunc(a, func(x cty.Value) bool {
+		return !slices.ContainsFunc(byHash[x.Hash()], func(y cty.Value) bool { return equal(x, y) })
+	})
 }
 
 func equalNumbers(a, b cty.Value) bool {
@@ -75,19 +87,24 @@ func SamePaths(a, b []cty.Path) bool {
 func pathSet(paths []cty.Path) map[string]bool {
 	set := make(map[string]bool, len(paths))
 	for _, path := range paths {
-		var text []byte
-		for _, step := range path {
-			switch step := step.(type) {
-			case cty.GetAttrStep:
-				text = AppendString(append(text, '.'), step.Name)
-			case cty.IndexStep:
-				var err error
-				if text, err = AppendJSON(append(text, '['), step.Key, step.Key.Type()); err != nil {
-					text = append(text, step.Key.GoString()...)
-				}
-			}
-		}
-		set[string(text)] = true
+		set[PathKey(path)] = true
 	}
 	return set
+}
+
+// PathKey is a text that is the same for equal paths, to index them by. Keys must be unmarked.
+func PathKey(path cty.Path) string {
+	var text []byte
+	for _, step := range path {
+		switch step := step.(type) {
+		case cty.GetAttrStep:
+			text = AppendString(append(text, '.'), step.Name)
+		case cty.IndexStep:
+			var err error
+			if text, err = AppendJSON(append(text, '['), step.Key, step.Key.Type()); err != nil {
+				text = append(text, step.Key.GoString()...)
+			}
+		}
+	}
+	return string(text)
 }

@@ -42,6 +42,25 @@ var elementFunc = raw(func(args []cty.Value) (cty.Value, error) {
 	return list.Index(cty.NumberIntVal(int64((i%n+n)%n))).WithMarks(listMarks, indexMarks), nil
 }, stdlib.ElementFunc.Params()...)
 
+// sliceFunc reads only the elements that it returns, for the same reason.
+var sliceFunc = raw(func(args []cty.Value) (cty.Value, error) {
+	list, marks := args[0].Unmark()
+	var start, end int
+	whole := func(v cty.Value, n *int) bool { return !v.IsMarked() && present(v) && gocty.FromCtyValue(v, n) == nil }
+	ordered := list.Type().IsListType() || list.Type().IsTupleType()
+	if !ordered || !present(list) || !whole(args[1], &start) || !whole(args[2], &end) || start < 0 || start >= end || end > list.LengthInt() {
+		return stdlib.SliceFunc.Call(args)
+	}
+	part := make([]cty.Value, end-start)
+	for i := range part {
+		part[i] = list.Index(cty.NumberIntVal(int64(start + i)))
+	}
+	if list.Type().IsListType() {
+		return cty.ListVal(part).WithMarks(marks), nil
+	}
+	return cty.TupleVal(part).WithMarks(marks), nil
+}, stdlib.SliceFunc.Params()...)
+
 var lookupFunc = func() builtin {
 	b := raw(lookup, param("inputMap", cty.DynamicPseudoType), param("key", cty.String))
 	b.variadic = new(nullParam("default"))

@@ -33,16 +33,20 @@ func batched(f function.Function) builtin {
 
 // alike reports whether the values are collections of one type, but for empty ones that have none yet.
 func alike(values []cty.Value) bool {
-	var typed []cty.Value
+	var first cty.Type
 	for _, v := range values {
 		if !present(v) || !v.Type().IsCollectionType() {
 			return false
 		}
-		if v.Type().ElementType() != cty.DynamicPseudoType || elementsIn(v) > 0 {
-			typed = append(typed, v)
+		switch {
+		case v.Type().ElementType() == cty.DynamicPseudoType && elementsIn(v) == 0:
+		case first == cty.NilType:
+			first = v.Type()
+		case !first.Equals(v.Type()):
+			return false
 		}
 	}
-	return len(value.OnePerType(typed)) <= 1
+	return true
 }
 
 // setProductFunc turns long tuples into lists first, which cty would do in quadratic time.

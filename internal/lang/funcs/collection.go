@@ -7,7 +7,6 @@ import (
 	"plumb/internal/value"
 
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 )
 
@@ -41,10 +40,10 @@ var coalesceFunc = from(function.New(&function.Spec{
 	},
 	Type: func(args []cty.Value) (cty.Type, error) {
 		var types []cty.Type
-		for _, arg := range value.OnePerType(args) {
+		for _, arg := range args {
 			types = append(types, arg.Type())
 		}
-		ty, _ := convert.UnifyUnsafe(types)
+		ty := value.Unify(types)
 		if ty == cty.NilType {
 			return ty, refusal{wholeCall, "it needs one or more arguments of one type"}
 		}
@@ -127,8 +126,7 @@ var matchKeysFunc = from(function.New(&function.Spec{
 }))
 
 func keyListType(args []cty.Value) cty.Type {
-	ty, _ := convert.UnifyUnsafe([]cty.Type{args[1].Type(), args[2].Type()})
-	return ty
+	return value.Unify([]cty.Type{args[1].Type(), args[2].Type()})
 }
 
 func matchKeys(args []cty.Value, ty cty.Type) (cty.Value, error) {

@@ -48,10 +48,7 @@ var convertFunc = from(function.New(&function.Spec{
 		if !v.IsKnown() {
 			return cty.UnknownVal(want.ty.WithoutOptionalAttributesDeep()), nil
 		}
-		if want.defaults != nil {
-			v = want.defaults.Apply(v)
-		}
-		v, err := value.Convert(v, want.ty)
+		v, err := value.Convert(value.WithDefaults(v, want.defaults), want.ty)
 		return v, blame(0, err)
 	},
 }))

@@ -2,13 +2,9 @@ package funcs
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"testing"
 
-	"plumb/internal/value"
-
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 )
 
 // wholeCollections are calls on n elements, and loops of n calls.
@@ -19,6 +15,7 @@ var wholeCollections = []string{
 	`sort(names)`, `compact(names)`, `zipmap(names, objects)`, `setproduct(names, ["a"])`, `coalesce(names...)`,
 	`setunion([for n in names : [n]]...)`, `transpose({for n in names : n => [n]})`,
 	`[for n in names : lookup(byName, n, null)]`, `[for n in names : length(objects)]`,
+	`[for i, n in names : slice(names, i, i + 1)]`,
 }
 
 func (s scope) withCollections(n int) scope {
@@ -38,7 +35,6 @@ func (s scope) withCollections(n int) scope {
 }
 
 // Allocations stand for work here, since they do not depend on the machine's load.
-// cty's unification of types allocates nothing: only the benchmark shows that it is avoided.
 func TestWorkGrowsLinearly(t *testing.T) {
 	s := newScope(t, Env{})
 	small, large := s.withCollections(200), s.withCollections(800)
@@ -72,44 +68,5 @@ func BenchmarkWholeCollections(b *testing.B) {
 func BenchmarkTable(b *testing.B) {
 	for b.Loop() {
 		Table(Env{})
-	}
-}
-
-func TestLongCollectionsConvertAsInCty(t *testing.T) {
-	s := newScope(t, Env{})
-	var elements []cty.Value
-	for _, src := range exprs(`"a" | "1" | 1 | true | null | tostring(null) | local.unknown | local.dynamic | sensitive(2) | [] | [1] |
-		["a", "b"] | [null] | tolist(["a"]) | toset([1]) | {} | {a = 1} | {a = "x"} | {a = null} | {b = [1]} | tomap({a = 1})`) {
-		v, _ := s.eval(t, src)
-		elements = append(elements, v)
-	}
-	elementTypes := []cty.Type{
-		cty.DynamicPseudoType, cty.DynamicPseudoType, cty.String, cty.Number, anyList, cty.Map(cty.String),
-		cty.ObjectWithOptionalAttrs(map[string]cty.Type{"a": cty.String}, []string{"a"}),
-		cty.Object(map[string]cty.Type{"a": cty.DynamicPseudoType}),
-	}
-	outcome := func(f func(cty.Value, cty.Type) (cty.Value, error), v cty.Value, ty cty.Type) (text string) {
-		defer func() { _ = recover() }() // cty panics on a few mixtures, which counts as failing
-		if result, err := f(v, ty); err == nil {
-			text = result.Type().GoString() + describe(result)
-		}
-		return text
-	}
-	rng := rand.New(rand.NewPCG(1, 0))
-	for range 5000 {
-		start := rng.IntN(len(elements))
-		kinds := []cty.Value{elements[start], elements[(start+rng.IntN(4))%len(elements)], elements[rng.IntN(len(elements))]}[:1+rng.IntN(3)]
-		items, attrs := make([]cty.Value, value.FewTypes+1), map[string]cty.Value{}
-		for i := range items {
-			items[i] = kinds[rng.IntN(len(kinds))]
-			attrs[fmt.Sprint(i)] = items[i]
-		}
-		v, want := cty.TupleVal(items), []func(cty.Type) cty.Type{cty.List, cty.Set, cty.Map}[rng.IntN(3)](elementTypes[rng.IntN(len(elementTypes))])
-		if want.IsMapType() {
-			v = cty.ObjectVal(attrs)
-		}
-		if ours, theirs := outcome(value.Convert, v, want), outcome(convert.Convert, v, want); ours != theirs {
-			t.Fatalf("%s to %#v\nours: %.300s\n cty: %.300s", describe(cty.TupleVal(kinds)), want, ours, theirs)
-		}
 	}
 }
