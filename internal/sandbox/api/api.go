@@ -47,6 +47,7 @@ type Service struct {
 	Protocol Protocol
 	Invalid  string // the error code for a bad parameter
 	Missing  string // the error code for a missing parameter, if it is another
+	BadToken string // the error code for a bad page token, if it is another
 	Ops      []Operation
 
 	// Bindings are the schemas of a RestXML service's operations, which tell their methods and paths.

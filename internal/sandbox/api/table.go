@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"iter"
 	"slices"
@@ -200,7 +201,7 @@ func (p Paging) start(c *Call) (from string, size int, err error) {
 	text, _ := base64.RawURLEncoding.DecodeString(*p.Token)
 	from, ok := strings.CutPrefix(string(text), tokenPrefix)
 	if !ok {
-		return "", 0, c.Invalid("The pagination token is not valid.")
+		return "", 0, Errorf(cmp.Or(c.request.Service.BadToken, c.request.Service.Invalid), "The pagination token is not valid.")
 	}
 	return from, size, nil
 }
@@ -226,4 +227,9 @@ func Map[T, U any](items []T, f func(T) U) []U {
 		out[i] = f(item)
 	}
 	return out
+}
+
+// Count returns how many of the conditions hold.
+func Count(conditions ...bool) int {
+	return len(slices.DeleteFunc(conditions, func(holds bool) bool { return !holds }))
 }

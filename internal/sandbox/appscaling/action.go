@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
+	"unicode"
 
 	scaling "github.com/aws/aws-sdk-go-v2/service/applicationautoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/applicationautoscaling/types"
@@ -25,6 +27,9 @@ func putScheduledAction(c *api.Call, in *scaling.PutScheduledActionInput) (*scal
 	at, name := key(in.ServiceNamespace, in.ResourceId, in.ScalableDimension), in.ScheduledActionName
 	if err := cmp.Or(c.Text("ScheduledActionName", name, 1, 256, "*"), needTarget(c, at)); err != nil {
 		return nil, err
+	}
+	if strings.ContainsAny(*name, ":/|") || strings.ContainsFunc(*name, unicode.IsControl) || strings.Trim(*name, " ") != *name {
+		return nil, c.Invalid("ScheduledActionName cannot hold :, /, | or control characters, or have a space at either end.")
 	}
 	a := cmp.Or(actions.Get(c, at+*name), &action{types.ScheduledAction{
 		ScheduledActionName: name, ServiceNamespace: in.ServiceNamespace, ResourceId: in.ResourceId, ScalableDimension: in.ScalableDimension,
@@ -47,7 +52,7 @@ func putScheduledAction(c *api.Call, in *scaling.PutScheduledActionInput) (*scal
 
 func describeScheduledActions(c *api.Call, in *scaling.DescribeScheduledActionsInput) (*scaling.DescribeScheduledActionsOutput, error) {
 	names := in.ScheduledActionNames
-	if err := checkFilter(c, count(in.ResourceId != nil), in.ScalableDimension, names); err != nil {
+	if err := checkFilter(c, api.Count(in.ResourceId != nil), in.ScalableDimension, names); err != nil {
 		return nil, err
 	}
 	page, next, err := actions.Page(c, key(in.ServiceNamespace, in.ResourceId, in.ScalableDimension),

@@ -36,8 +36,10 @@ func putScalingPolicy(c *api.Call, in *scaling.PutScalingPolicyInput) (*scaling.
 	step, tracking, predictive := in.StepScalingPolicyConfiguration, in.TargetTrackingScalingPolicyConfiguration, in.PredictiveScalingPolicyConfiguration
 	var err error
 	switch {
-	case count(step != nil, tracking != nil, predictive != nil) != 1:
+	case api.Count(step != nil, tracking != nil, predictive != nil) != 1:
 		err = c.Invalid("A policy needs exactly one configuration.")
+	case !supports(in.ServiceNamespace, v.PolicyType):
+		err = c.Invalid("The namespace %s does not support the policy type %s.", in.ServiceNamespace, v.PolicyType)
 	case v.PolicyType == types.PolicyTypeStepScaling && step != nil:
 		err = checkSteps(c, step)
 	case v.PolicyType == types.PolicyTypeTargetTrackingScaling && tracking != nil:
@@ -52,13 +54,20 @@ func putScalingPolicy(c *api.Call, in *scaling.PutScalingPolicyInput) (*scaling.
 	return &scaling.PutScalingPolicyOutput{PolicyARN: v.PolicyARN, Alarms: v.Alarms}, err
 }
 
-func count(tests ...bool) int {
-	return len(slices.DeleteFunc(tests, func(holds bool) bool { return !holds }))
+func supports(namespace types.ServiceNamespace, kind types.PolicyType) bool {
+	switch kind {
+	case types.PolicyTypePredictiveScaling:
+		return namespace == types.ServiceNamespaceEcs
+	case types.PolicyTypeStepScaling:
+		return !slices.Contains(strings.Fields("dynamodb comprehend lambda cassandra kafka elasticache neptune"), string(namespace))
+	default:
+		return namespace != types.ServiceNamespaceEmr
+	}
 }
 
 // alarms names the alarms of a target tracking policy, which are new at each change.
 func alarms(c *api.Call, resource string, highOnly bool) []types.Alarm {
-	return api.Map([]string{"High", "Low"}[:2-count(highOnly)], func(side string) types.Alarm {
+	return api.Map([]string{"High", "Low"}[:2-api.Count(highOnly)], func(side string) types.Alarm {
 		name := "TargetTracking-" + resource + "-Alarm" + side + "-" + c.UUID()
 		return types.Alarm{AlarmName: &name, AlarmARN: new(c.ARN("cloudwatch", "alarm:"+name))}
 	})
@@ -78,6 +87,8 @@ func checkSteps(c *api.Call, config *types.StepScalingPolicyConfiguration) error
 		switch {
 		case s.ScalingAdjustment == nil:
 			return c.Missing("ScalingAdjustment")
+		case *s.ScalingAdjustment < 0 && config.AdjustmentType == types.AdjustmentTypeExactCapacity:
+			return c.Invalid("An exact capacity cannot be negative.")
 		case s.MetricIntervalLowerBound == nil && s.MetricIntervalUpperBound == nil || lower(s) >= upper(s):
 			return c.Invalid("A step adjustment needs a bound, and its lower bound must be less than its upper one.")
 		case i > 0 && lower(s) != upper(steps[i-1]):
@@ -103,7 +114,7 @@ func checkTracking(c *api.Call, config *types.TargetTrackingScalingPolicyConfigu
 		}
 		return nil
 	}
-	if plain := count(custom.MetricName != nil, custom.Namespace != nil, custom.Statistic != ""); plain != 3*count(len(custom.Metrics) == 0) {
+	if plain := api.Count(custom.MetricName != nil, custom.Namespace != nil, custom.Statistic != ""); plain != 3*api.Count(len(custom.Metrics) == 0) {
 		return c.Invalid("A customized metric needs either Metrics, or MetricName, Namespace and Statistic.")
 	}
 	if slices.ContainsFunc(custom.Metrics, func(q types.TargetTrackingMetricDataQuery) bool {
@@ -120,8 +131,8 @@ func completePredictive(c *api.Call, config *types.PredictiveScalingPolicyConfig
 	}
 	m := config.MetricSpecifications[0]
 	pair := m.PredefinedMetricPairSpecification != nil
-	if count(pair, m.PredefinedLoadMetricSpecification != nil, m.CustomizedLoadMetricSpecification != nil) != 1 ||
-		count(pair, m.PredefinedScalingMetricSpecification != nil, m.CustomizedScalingMetricSpecification != nil) != 1 {
+	if api.Count(pair, m.PredefinedLoadMetricSpecification != nil, m.CustomizedLoadMetricSpecification != nil) != 1 ||
+		api.Count(pair, m.PredefinedScalingMetricSpecification != nil, m.CustomizedScalingMetricSpecification != nil) != 1 {
 		return c.Invalid("A metric specification needs a metric pair, or one scaling metric and one load metric.")
 	}
 	if (config.MaxCapacityBreachBehavior == types.PredictiveScalingMaxCapacityBreachBehaviorIncreaseMaxCapacity) != (config.MaxCapacityBuffer != nil) {
@@ -133,7 +144,7 @@ func completePredictive(c *api.Call, config *types.PredictiveScalingPolicyConfig
 }
 
 func describeScalingPolicies(c *api.Call, in *scaling.DescribeScalingPoliciesInput) (*scaling.DescribeScalingPoliciesOutput, error) {
-	if err := checkFilter(c, count(in.ResourceId != nil), in.ScalableDimension, in.PolicyNames); err != nil {
+	if err := checkFilter(c, api.Count(in.ResourceId != nil), in.ScalableDimension, in.PolicyNames); err != nil {
 		return nil, err
 	}
 	page, next, err := policies.Page(c, key(in.ServiceNamespace, in.ResourceId, in.ScalableDimension),

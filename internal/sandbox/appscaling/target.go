@@ -20,6 +20,7 @@ func Service() api.Service {
 	const names = "ServiceNamespace! ResourceId! ScalableDimension! "
 	return api.Service{
 		Name: "application-autoscaling", Schema: schemas.AnyScaleFrontendService, Protocol: api.JSON, Invalid: "ValidationException",
+		BadToken: "InvalidNextTokenException",
 		Ops: []api.Operation{
 			api.Op(registerScalableTarget, names+"*"),
 			api.Op(describeScalableTargets, "ServiceNamespace! *"),

@@ -20,7 +20,7 @@ import (
 // launchFrom changes what the group's instances are made from, if any of the three is given.
 func (g *group) launchFrom(c *api.Call, configuration *string, template *types.LaunchTemplateSpecification, mixed *types.MixedInstancesPolicy) (err error) {
 	s := &g.Shown
-	switch given := count(configuration != nil, template != nil, mixed != nil); {
+	switch given := api.Count(configuration != nil, template != nil, mixed != nil); {
 	case given == 0 && (s.LaunchConfigurationName != nil || g.template() != nil):
 		return nil
 	case given != 1:
@@ -152,7 +152,7 @@ func createConfiguration(c *api.Call, in *autoscaling.CreateLaunchConfigurationI
 		return nil, invalid("User data must be at most 16384 bytes, encoded in base64.")
 	}
 	if slices.ContainsFunc(in.BlockDeviceMappings, func(m types.BlockDeviceMapping) bool {
-		return m.DeviceName == nil || count(m.Ebs != nil, aws.ToBool(m.NoDevice), m.VirtualName != nil) != 1
+		return m.DeviceName == nil || api.Count(m.Ebs != nil, aws.ToBool(m.NoDevice), m.VirtualName != nil) != 1
 	}) {
 		return nil, invalid("A block device mapping must have DeviceName, and exactly one of Ebs, NoDevice and VirtualName.")
 	}

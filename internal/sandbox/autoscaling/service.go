@@ -88,10 +88,6 @@ func oneOf(member string, value *string, choices string) error {
 	return nil
 }
 
-func count(conditions ...bool) int {
-	return len(slices.DeleteFunc(conditions, func(holds bool) bool { return !holds }))
-}
-
 func paging(token *string, size *int32) api.Paging {
 	return api.Paging{Token: token, Size: size, Default: 50, Max: 100}
 }

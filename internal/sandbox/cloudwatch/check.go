@@ -18,12 +18,15 @@ func check(c *api.Call, in *cloudwatch.PutMetricAlarmInput) error {
 		if len(actions) > 5 || slices.ContainsFunc(actions, func(a string) bool { return !arn.IsARN(a) }) {
 			return c.Invalid("A state can have at most 5 actions, each an ARN.")
 		}
+		if in.ThresholdMetricId != nil && slices.ContainsFunc(actions, func(a string) bool { return strings.Split(a, ":")[2] == "autoscaling" }) {
+			return c.Invalid("An alarm on anomaly detection cannot have Auto Scaling actions.")
+		}
 	}
 	return cmp.Or(
 		c.Text("AlarmName", in.AlarmName, 1, 255, "*"), c.Text("AlarmDescription", in.AlarmDescription, 0, 1024, "*"),
 		oneOf(c, "TreatMissingData", in.TreatMissingData, "breaching notBreaching ignore missing"),
 		oneOf(c, "EvaluateLowSampleCountPercentile", in.EvaluateLowSampleCountPercentile, "evaluate ignore"),
-		checkKind(c, in),
+		checkKind(c, in), checkSpan(c, in), api.Within(c, "EvaluationInterval", in.EvaluationInterval, 10, 3600),
 	)
 }
 
@@ -68,6 +71,16 @@ func checkPeriod(c *api.Call, member string, seconds *int32) error {
 	return nil
 }
 
+// checkSpan limits the time that an alarm on one metric looks back.
+func checkSpan(c *api.Call, in *cloudwatch.PutMetricAlarmInput) error {
+	const hour, day = 3600, 86400
+	period := int64(aws.ToInt32(in.Period))
+	if span := period * int64(aws.ToInt32(in.EvaluationPeriods)); span > 7*day || period < hour && span > day {
+		return c.Invalid("Period times EvaluationPeriods can be at most seven days, or one day if Period is less than an hour.")
+	}
+	return nil
+}
+
 func checkThreshold(c *api.Call, in *cloudwatch.PutMetricAlarmInput) error {
 	band := strings.Contains(string(in.ComparisonOperator), "Lower") || strings.Contains(string(in.ComparisonOperator), "Upper")
 	switch {
@@ -80,7 +93,7 @@ func checkThreshold(c *api.Call, in *cloudwatch.PutMetricAlarmInput) error {
 }
 
 func checkQueries(c *api.Call, queries []types.MetricDataQuery, band *string) error {
-	ids, watched := map[string]bool{}, 0
+	ids, watched, expressions := map[string]bool{}, 0, 0
 	for _, q := range queries {
 		id := aws.ToString(q.Id)
 		if id == "" || id[0] < 'a' || id[0] > 'z' || c.Text("Id", q.Id, 1, 255, "_") != nil || ids[id] {
@@ -89,9 +102,15 @@ func checkQueries(c *api.Call, queries []types.MetricDataQuery, band *string) er
 		if (q.Expression == nil) == (q.MetricStat == nil) {
 			return c.Invalid("The query %s needs either Expression or MetricStat.", id)
 		}
+		if q.Expression != nil {
+			expressions++
+		}
 		if ids[id] = true; id != aws.ToString(band) && *cmp.Or(q.ReturnData, new(true)) {
 			watched++
 		}
+	}
+	if expressions > 10 || len(queries)-expressions > 10 {
+		return c.Invalid("An alarm can have at most 10 metrics and 10 expressions.")
 	}
 	if watched != 1 || band != nil && !ids[*band] {
 		return c.Invalid("Exactly one query must return data, apart from the one that ThresholdMetricId names.")

@@ -18,6 +18,7 @@ import (
 func Service() api.Service {
 	return api.Service{
 		Name: "cloudwatch", Signing: "monitoring", Schema: schemas.GraniteServiceVersion20100801, Protocol: api.JSON, Invalid: "ValidationError",
+		BadToken: "InvalidNextToken",
 		Ops: []api.Operation{
 			api.Like[types.MetricAlarm](api.Op(putMetricAlarm, "AlarmName! *")),
 			api.Op(describeAlarms, "AlarmNames AlarmNamePrefix AlarmTypes StateValue MaxRecords NextToken"),

@@ -79,6 +79,9 @@ func create(c *api.Call, in *sd.CreateHttpNamespaceInput, kind types.NamespaceTy
 	if err != nil {
 		return nil, err
 	}
+	if strings.HasPrefix(*in.Name, "arn:") || kind != types.NamespaceTypeHttp && len(*in.Name) > 253 {
+		return nil, c.Invalid("Name cannot start with arn:, and that of a DNS namespace has at most 253 characters.")
+	}
 	for _, other := range namespaces.Find(c, "name="+*in.Name) {
 		if other.Namespace.Type != kind || other.VPC != n.VPC {
 			continue

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sd "github.com/aws/aws-sdk-go-v2/service/servicediscovery"
@@ -99,12 +101,24 @@ func newService(c *api.Call, in *sd.CreateServiceInput) (*service, error) {
 	if in.HealthCheckCustomConfig != nil {
 		s.Service.HealthCheckCustomConfig = &types.HealthCheckCustomConfig{FailureThreshold: aws.Int32(1)}
 	}
-	err = cmp.Or(c.Text("Name", in.Name, 1, 127, "._-"), c.Text("CreatorRequestId", in.CreatorRequestId, 0, 64, "*"),
+	err = cmp.Or(checkServiceName(c, *in.Name), c.Text("CreatorRequestId", in.CreatorRequestId, 0, 64, "*"),
 		s.check(c, n), n.checkFree(c, *in.Name), api.AddTags(c, &s.Tags, in.Tags, "TooManyTagsException"))
 	if err == nil {
 		s.save(c)
 	}
 	return s, err
+}
+
+var serviceName = sync.OnceValue(func() *regexp.Regexp {
+	const label = `(\w[\w-]{0,61}\w|[a-zA-Z0-9])`
+	return regexp.MustCompile(`^(` + label + `(\.` + label + `)*|\.)$`)
+})
+
+func checkServiceName(c *api.Call, name string) error {
+	if len(name) > 127 || !serviceName().MatchString(name) {
+		return c.Invalid("Name must have at most 127 characters, in labels of up to 63 that neither start nor end with a hyphen.")
+	}
+	return nil
 }
 
 // checkFree tells names apart by case only where DNS is not involved.
@@ -210,6 +224,14 @@ func registerInstance(c *api.Call, in *sd.RegisterInstanceInput) (*sd.RegisterIn
 	s, err := findService(c, *in.ServiceId)
 	if err := cmp.Or(c.Text("InstanceId", in.InstanceId, 1, 64, "_/:.@-"), err); err != nil {
 		return nil, err
+	}
+	if dns := s.Service.DnsConfig; dns != nil && in.Attributes["AWS_ALIAS_DNS_NAME"] == "" {
+		for _, r := range dns.DnsRecords {
+			needed := map[types.RecordType]string{"A": "IPV4", "AAAA": "IPV6", "CNAME": "CNAME", "SRV": "PORT"}[r.Type]
+			if in.Attributes["AWS_INSTANCE_"+needed] == "" {
+				return nil, c.Invalid("A record of the type %s needs the attribute AWS_INSTANCE_%s.", r.Type, needed)
+			}
+		}
 	}
 	s.Instances[*in.InstanceId] = in.Attributes
 	s.save(c)

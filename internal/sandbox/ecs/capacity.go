@@ -53,7 +53,7 @@ func checkStrategy(c *api.Call, cl *types.Cluster, strategy []types.CapacityProv
 		if outside(&item.Base, 0, 100000) || outside(&item.Weight, 0, 1000) {
 			return invalid("A capacity provider's base must be 0 to 100000, and its weight 0 to 1000.")
 		}
-		bases, fargates = bases+count(item.Base > 0), fargates+count(isFargate(name))
+		bases, fargates = bases+api.Count(item.Base > 0), fargates+api.Count(isFargate(name))
 	}
 	_, twice := repeated(strategy, func(item types.CapacityProviderStrategyItem) string { return aws.ToString(item.CapacityProvider) })
 	switch {

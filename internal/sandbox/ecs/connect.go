@@ -17,6 +17,9 @@ func checkConnect(c *api.Call, cl *types.Cluster, connect *types.ServiceConnectC
 	if connect == nil {
 		return nil
 	}
+	if connect.AccessLogConfiguration != nil && connect.LogConfiguration == nil {
+		return invalid("The access logs of Service Connect need a logConfiguration.")
+	}
 	if aws.ToString(connect.Namespace) == "" {
 		if cl.ServiceConnectDefaults == nil {
 			return invalid("Service Connect needs a namespace, as the cluster has no default one.")

@@ -177,7 +177,3 @@ func repeated[T any](list []T, name func(T) string) (string, bool) {
 	}
 	return "", false
 }
-
-func count(conditions ...bool) int {
-	return len(slices.DeleteFunc(conditions, func(holds bool) bool { return !holds }))
-}

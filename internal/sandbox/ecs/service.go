@@ -55,10 +55,21 @@ func (s *service) save(c *api.Call) {
 	purgeTaskDefinitions(c)
 }
 
-// reply copies the service as it is now. A call replies before its deployment has run, as ECS does.
-func (s *service) reply(c *api.Call) *types.Service {
+// shown copies the service as it is now. ECS tells no rollout state behind a Classic Load Balancer.
+func (s *service) shown() types.Service {
 	shown := s.Shown
 	shown.Deployments, shown.TaskSets = slices.Clone(shown.Deployments), slices.Clone(shown.TaskSets)
+	if s.behindClassic() {
+		for i := range shown.Deployments {
+			shown.Deployments[i].RolloutState, shown.Deployments[i].RolloutStateReason = "", nil
+		}
+	}
+	return shown
+}
+
+// reply is the answer to a write, which comes before its deployment has run, as that of ECS does.
+func (s *service) reply(c *api.Call) *types.Service {
+	shown := s.shown()
 	shown.Tags = tagList(c, *shown.ServiceArn)
 	return &shown
 }
@@ -253,7 +264,7 @@ func describeServices(c *api.Call, in *ecs.DescribeServicesInput) (*ecs.Describe
 		}
 		if s := services.Get(c, key); s != nil {
 			s.Shown.Tags = includedTags(c, *s.Shown.ServiceArn, in.Include)
-			out.Services = append(out.Services, s.Shown)
+			out.Services = append(out.Services, s.shown())
 		} else {
 			out.Failures = append(out.Failures, missing(arnOf(c, "service", ref)))
 		}

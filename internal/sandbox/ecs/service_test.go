@@ -9,6 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/document"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+	classic "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
+	classictypes "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 )
 
@@ -78,6 +80,20 @@ func TestServiceRules(t *testing.T) {
 		"port":                {func(in *input) { in.LoadBalancers = balanced(attached); *in.LoadBalancers[0].ContainerPort = 81 }, invalid},
 		"daemon on Fargate":   {func(in *input) { in.SchedulingStrategy, in.DesiredCount = "DAEMON", nil }, invalid},
 		"exec without a role": {func(in *input) { in.EnableExecuteCommand = true }, invalid},
+		"circuit breaker under CodeDeploy": {func(in *input) {
+			in.LoadBalancers, in.DeploymentController = balanced(attached), &types.DeploymentController{Type: "CODE_DEPLOY"}
+			in.DeploymentConfiguration = &types.DeploymentConfiguration{DeploymentCircuitBreaker: &types.DeploymentCircuitBreaker{Enable: true}}
+		}, invalid},
+		"pause while traffic shifts": {func(in *input) {
+			in.DeploymentConfiguration = &types.DeploymentConfiguration{LifecycleHooks: []types.DeploymentLifecycleHook{
+				{TargetType: "PAUSE", LifecycleStages: []types.DeploymentLifecycleHookStage{"TEST_TRAFFIC_SHIFT"}},
+			}}
+		}, invalid},
+		"resolution": {func(in *input) {
+			in.Monitoring = &types.MonitoringConfiguration{MetricConfigurations: []types.MetricConfiguration{
+				{MetricNames: []string{"CPUUtilization"}, ResolutionSeconds: aws.Int32(30)},
+			}}
+		}, invalid},
 		"launch type and strategy": {func(in *input) {
 			in.CapacityProviderStrategy = []types.CapacityProviderStrategyItem{{CapacityProvider: new("FARGATE")}}
 		}, invalid},
@@ -92,6 +108,25 @@ func TestServiceRules(t *testing.T) {
 	w.equal("unedited", code(w.CreateService(w.ctx, w.request())), "")
 }
 
+func TestBehindAClassicLoadBalancer(t *testing.T) {
+	w := newWorld(t)
+	must(classic.NewFromConfig(w.cfg).CreateLoadBalancer(w.ctx, &classic.CreateLoadBalancerInput{
+		LoadBalancerName: new("old"), AvailabilityZones: []string{"us-east-1a"},
+		Listeners: []classictypes.Listener{{Protocol: new("HTTP"), LoadBalancerPort: 80, InstancePort: aws.Int32(80)}},
+	}))
+	bridged := definition("web:2")
+	bridged.NetworkMode, bridged.RequiresCompatibilities = "bridge", nil
+	must(w.RegisterTaskDefinition(w.ctx, bridged))
+	in := w.request()
+	in.LaunchType, in.NetworkConfiguration = "EC2", nil
+	in.LoadBalancers = []types.LoadBalancer{{LoadBalancerName: new("old"), ContainerName: new("app"), ContainerPort: aws.Int32(80)}}
+	must(w.CreateService(w.ctx, in))
+	w.equal("rollout state", string(w.service().Deployments[0].RolloutState), "")
+	w.equal("rebalancing", string(w.service().AvailabilityZoneRebalancing), "DISABLED")
+	w.equal("enabling it", code(w.update(ecs.UpdateServiceInput{AvailabilityZoneRebalancing: "ENABLED"})), "InvalidParameterException")
+	w.equal("enabling it without", code(w.update(ecs.UpdateServiceInput{AvailabilityZoneRebalancing: "ENABLED", LoadBalancers: []types.LoadBalancer{}})), "")
+}
+
 func TestServiceConnectAndHooks(t *testing.T) {
 	w := newWorld(t)
 	must(w.UpdateCluster(w.ctx, &ecs.UpdateClusterInput{Cluster: new("default"), ServiceConnectDefaults: &types.ClusterServiceConnectDefaultsRequest{Namespace: new("apps")}}))
@@ -100,7 +135,8 @@ func TestServiceConnectAndHooks(t *testing.T) {
 		{PortName: new("http"), ClientAliases: []types.ServiceConnectClientAlias{{Port: aws.Int32(80)}}},
 	}}
 	in.DeploymentConfiguration = &types.DeploymentConfiguration{LifecycleHooks: []types.DeploymentLifecycleHook{
-		{HookDetails: document.NewLazyDocument(map[string]string{"a": "b"})},
+		{HookTargetArn: new("arn:aws:lambda:us-east-1:123456789012:function:f"), LifecycleStages: []types.DeploymentLifecycleHookStage{"PRE_SCALE_UP"},
+			HookDetails: document.NewLazyDocument(map[string]string{"a": "b"})},
 	}}
 	must(w.CreateService(w.ctx, in))
 	must(w.update(ecs.UpdateServiceInput{ForceNewDeployment: true, DeploymentConfiguration: &types.DeploymentConfiguration{MaximumPercent: aws.Int32(150)}}))

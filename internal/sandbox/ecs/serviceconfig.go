@@ -28,6 +28,8 @@ func (s *service) configure(c *api.Call, cl *types.Cluster, in *ecs.UpdateServic
 		}
 	case controller == types.DeploymentControllerTypeCodeDeploy && len(s.Spec.LoadBalancers) == 0:
 		return invalid("A service with the CODE_DEPLOY deployment controller needs a load balancer.")
+	case controller == types.DeploymentControllerTypeCodeDeploy && s.behindClassic():
+		return invalid("The CODE_DEPLOY deployment controller does not support Classic Load Balancers.")
 	case s.Spec.TaskDefinition == nil:
 		return invalid("TaskDefinition can not be blank.")
 	case fresh || in.ForceNewDeployment || !same(&before, &s.Spec):
@@ -40,7 +42,12 @@ func (s *service) configure(c *api.Call, cl *types.Cluster, in *ecs.UpdateServic
 	}
 	s.setSettings(in)
 	s.showSpec()
-	return cmp.Or(s.checkSettings(c), s.checkPlacement(), checkDeploymentConfiguration(s.Shown.DeploymentConfiguration))
+	// Only a request that asks for rebalancing is held to this, so a service that has it can always be scaled in.
+	if in.AvailabilityZoneRebalancing == types.AvailabilityZoneRebalancingEnabled && !s.spreadsOverZones() {
+		return invalid("Availability Zone rebalancing supports no Classic Load Balancer, EXTERNAL launch type or constraint on the zone, " +
+			"and the first placement strategy must spread over the zones.")
+	}
+	return cmp.Or(s.checkSettings(c), s.checkPlacement(), checkDeploymentConfiguration(s.Shown.DeploymentConfiguration), s.checkDeploymentRequest(in.DeploymentConfiguration))
 }
 
 // setSpec takes the members whose change starts a deployment.
@@ -115,7 +122,7 @@ func (s *service) setSettings(in *ecs.UpdateServiceInput) {
 		mergeDeploymentConfiguration(v.DeploymentConfiguration, in.DeploymentConfiguration)
 	}
 	initial := types.AvailabilityZoneRebalancingDisabled
-	if s.canRebalance() {
+	if s.canRebalance() && s.spreadsOverZones() {
 		initial = types.AvailabilityZoneRebalancingEnabled
 	}
 	v.AvailabilityZoneRebalancing = cmp.Or(in.AvailabilityZoneRebalancing, v.AvailabilityZoneRebalancing, initial)
@@ -123,6 +130,21 @@ func (s *service) setSettings(in *ecs.UpdateServiceInput) {
 
 func (s *service) canRebalance() bool {
 	return !s.daemon() && *s.Shown.DeploymentConfiguration.MaximumPercent > 100
+}
+
+// spreadsOverZones reports whether nothing ties the service's tasks to where they are.
+func (s *service) spreadsOverZones() bool {
+	const zone = "attribute:ecs.availability-zone"
+	v := &s.Shown
+	if len(v.PlacementStrategy) > 0 && (v.PlacementStrategy[0].Type != types.PlacementStrategyTypeSpread || aws.ToString(v.PlacementStrategy[0].Field) != zone) {
+		return false
+	}
+	return s.Spec.LaunchType != types.LaunchTypeExternal && !s.behindClassic() &&
+		!slices.ContainsFunc(v.PlacementConstraints, func(p types.PlacementConstraint) bool { return strings.Contains(aws.ToString(p.Expression), zone) })
+}
+
+func (s *service) behindClassic() bool {
+	return slices.ContainsFunc(s.Spec.LoadBalancers, func(lb types.LoadBalancer) bool { return aws.ToString(lb.LoadBalancerName) != "" })
 }
 
 func (s *service) checkSettings(c *api.Call) error {
@@ -138,6 +160,8 @@ func (s *service) checkSettings(c *api.Call) error {
 		return invalid("The DAEMON scheduling strategy takes no desired count and no placement strategy, and its maximumPercent must be 100.")
 	case s.daemon() && (onFargate(&s.Spec) || s.controller() != types.DeploymentControllerTypeEcs):
 		return invalid("The DAEMON scheduling strategy supports neither Fargate nor another deployment controller than ECS.")
+	case s.daemon() && len(s.Spec.VolumeConfigurations) > 0:
+		return invalid("The DAEMON scheduling strategy takes no volume configuration.")
 	case v.EnableExecuteCommand && v.TaskDefinition != nil && findTaskDefinition(c, *v.TaskDefinition).TaskRoleArn == nil:
 		return invalid("enableExecuteCommand needs a task definition with a taskRoleArn.")
 	}
@@ -217,6 +241,40 @@ func checkDeploymentConfiguration(d *types.DeploymentConfiguration) error {
 		return invalid("canaryPercent must be 0.1 to 100, and canaryBakeTimeInMinutes 0 to 1440.")
 	case linear != nil && (outside(linear.StepPercent, 3, 100) || outside(linear.StepBakeTimeInMinutes, 0, 1440)):
 		return invalid("stepPercent must be 3 to 100, and stepBakeTimeInMinutes 0 to 1440.")
+	}
+	return nil
+}
+
+// checkDeploymentRequest checks the parts of a deployment configuration that a request replaces whole.
+func (s *service) checkDeploymentRequest(in *types.DeploymentConfiguration) error {
+	if in == nil {
+		return nil
+	}
+	d, early := s.Shown.DeploymentConfiguration, in.EarlySuccessCriteria
+	watched := in.Alarms != nil && in.Alarms.Enable || in.DeploymentCircuitBreaker != nil && in.DeploymentCircuitBreaker.Enable
+	switch {
+	case watched && s.controller() != types.DeploymentControllerTypeEcs:
+		return invalid("Alarms and the circuit breaker need the ECS deployment controller.")
+	case early == nil || !early.Enable:
+	case d.Strategy != types.DeploymentStrategyRolling:
+		return invalid("Early success criteria are only for the ROLLING strategy.")
+	case early.HealthyPercent == nil || early.SourceServiceRevisionCleanup == "" || outside(early.HealthyPercent, *d.MinimumHealthyPercent, 100):
+		return invalid("Early success criteria need sourceServiceRevisionCleanup, and a healthyPercent from minimumHealthyPercent to 100.")
+	}
+	return cmp.Or(api.Map(in.LifecycleHooks, checkHook)...)
+}
+
+func checkHook(h types.DeploymentLifecycleHook) error {
+	pause := h.TargetType == types.DeploymentLifecycleHookTargetTypePause
+	shifts := slices.Contains(h.LifecycleStages, types.DeploymentLifecycleHookStageTestTrafficShift) ||
+		slices.Contains(h.LifecycleStages, types.DeploymentLifecycleHookStageProductionTrafficShift)
+	switch {
+	case len(h.LifecycleStages) == 0 || !pause && h.HookTargetArn == nil:
+		return invalid("A lifecycle hook needs its stages and, unless it pauses, hookTargetArn.")
+	case pause && shifts:
+		return invalid("A PAUSE hook cannot be at TEST_TRAFFIC_SHIFT or PRODUCTION_TRAFFIC_SHIFT.")
+	case h.TimeoutConfiguration != nil && outside(h.TimeoutConfiguration.TimeoutInMinutes, 1, 20160):
+		return invalid("A hook's timeoutInMinutes must be 1 to 20160.")
 	}
 	return nil
 }

@@ -97,6 +97,14 @@ func checkSpec(c *api.Call, cl *types.Cluster, s *spec) error {
 		if declared := volume(d, aws.ToString(v.Name)); declared == nil || !aws.ToBool(declared.ConfiguredAtLaunch) {
 			errs = append(errs, invalid("The task definition has no volume %q that is configured at launch.", aws.ToString(v.Name)))
 		}
+		if ebs := v.ManagedEBSVolume; ebs != nil && ebs.SnapshotId == nil && (ebs.SizeInGiB == nil || ebs.VolumeInitializationRate != nil) {
+			errs = append(errs, invalid("A volume with no snapshotId needs sizeInGiB, and takes no volumeInitializationRate."))
+		}
+	}
+	for _, m := range cmp.Or(s.Monitoring, &types.MonitoringConfiguration{}).MetricConfigurations {
+		if seconds := aws.ToInt32(m.ResolutionSeconds); seconds != 20 && seconds != 60 {
+			errs = append(errs, invalid("resolutionSeconds must be 20 or 60."))
+		}
 	}
 	return cmp.Or(errs...)
 }

@@ -47,6 +47,33 @@ func TestTaskDefinitionRules(t *testing.T) {
 		"secret without a role": func(_ *input, c *types.ContainerDefinition) {
 			c.Secrets = []types.Secret{{Name: new("A"), ValueFrom: new("a")}}
 		},
+		"containers reserve too much": func(in *input, c *types.ContainerDefinition) {
+			c.Cpu = 200
+			in.ContainerDefinitions = append(in.ContainerDefinitions, types.ContainerDefinition{Name: new("side"), Image: c.Image, Cpu: 100})
+		},
+		"too little cpu":                    func(in *input, _ *types.ContainerDefinition) { in.RequiresCompatibilities, in.Cpu = nil, new("64") },
+		"waits for an essential one to end": func(in *input, _ *types.ContainerDefinition) { waitOnApp(in, "SUCCESS") },
+		"waits for health with no check":    func(in *input, _ *types.ContainerDefinition) { waitOnApp(in, "HEALTHY") },
+		"link on the host network": func(in *input, _ *types.ContainerDefinition) {
+			waitOnApp(in, "START")
+			in.RequiresCompatibilities, in.NetworkMode, in.ContainerDefinitions[1].Links = nil, "host", []string{"app"}
+		},
+		"restart period": func(_ *input, c *types.ContainerDefinition) {
+			c.RestartPolicy = &types.ContainerRestartPolicy{Enabled: new(true), RestartAttemptPeriod: aws.Int32(59)}
+		},
+		"no stream prefix on Fargate": func(_ *input, c *types.ContainerDefinition) {
+			c.LogConfiguration = &types.LogConfiguration{LogDriver: "awslogs", Options: map[string]string{"awslogs-group": "g", "awslogs-region": "r"}}
+		},
+		"swap on Fargate": func(_ *input, c *types.ContainerDefinition) {
+			c.LinuxParameters = &types.LinuxParameters{MaxSwap: aws.Int32(1)}
+		},
+		"capability on Fargate": func(_ *input, c *types.ContainerDefinition) {
+			c.LinuxParameters = &types.LinuxParameters{Capabilities: &types.KernelCapabilities{Add: []string{"NET_ADMIN"}}}
+		},
+		"stop timeout on Fargate": func(_ *input, c *types.ContainerDefinition) { c.StopTimeout = aws.Int32(121) },
+		"two volumes at launch": func(in *input, _ *types.ContainerDefinition) {
+			in.Volumes = []types.Volume{{Name: new("a"), ConfiguredAtLaunch: new(true)}, {Name: new("b"), ConfiguredAtLaunch: new(true)}}
+		},
 		"unknown proxy": func(in *input, _ *types.ContainerDefinition) {
 			in.ProxyConfiguration = &types.ProxyConfiguration{ContainerName: new("envoy")}
 		},
@@ -56,6 +83,15 @@ func TestTaskDefinitionRules(t *testing.T) {
 		w.equal(name, code(w.RegisterTaskDefinition(w.ctx, in)), "ClientException")
 	}
 	w.equal("a refusal takes no revision", *w.register("web:2"), prefix+"task-definition/web:2")
+	in := definition("web:3")
+	waitOnApp(in, "START")
+	w.equal("waits for a start", code(w.RegisterTaskDefinition(w.ctx, in)), "")
+}
+
+func waitOnApp(in *ecs.RegisterTaskDefinitionInput, condition types.ContainerCondition) {
+	in.ContainerDefinitions = append(in.ContainerDefinitions, types.ContainerDefinition{
+		Name: new("side"), Image: new("side"), DependsOn: []types.ContainerDependency{{ContainerName: new("app"), Condition: condition}},
+	})
 }
 
 func TestTaskDefinitionLife(t *testing.T) {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+
+	"plumb/internal/sandbox/api"
 )
 
 // checkTaskDefinition applies the rules of RegisterTaskDefinition to a definition whose defaults are filled in.
@@ -29,7 +31,7 @@ func checkTaskDefinition(d *types.TaskDefinition) error {
 	}
 	for i := range d.ContainerDefinitions {
 		c := &d.ContainerDefinitions[i]
-		if err := cmp.Or(checkContainer(d, c), checkLinks(d, c), checkPorts(d, c), checkHealthCheck(c.HealthCheck), checkLogs(c)); err != nil {
+		if err := cmp.Or(checkContainer(d, c), checkLinks(d, c), checkPorts(d, c), checkHealthCheck(c.HealthCheck), checkLogs(d, c), checkConditions(d, c)); err != nil {
 			return err
 		}
 	}
@@ -47,7 +49,7 @@ func checkTaskDefinition(d *types.TaskDefinition) error {
 			return err
 		}
 	}
-	return checkVolumes(d.Volumes)
+	return cmp.Or(checkSizes(d), checkVolumes(d.Volumes))
 }
 
 func checkContainer(d *types.TaskDefinition, c *types.ContainerDefinition) error {
@@ -63,12 +65,45 @@ func checkContainer(d *types.TaskDefinition, c *types.ContainerDefinition) error
 		return refused("The memoryReservation of container %q is greater than its memory.", name)
 	case d.Memory != nil && int(aws.ToInt32(c.Memory)) > number(d.Memory):
 		return refused("The memory of container %q is greater than that of the task.", name)
-	case d.Cpu != nil && int(c.Cpu) > number(d.Cpu):
-		return refused("The cpu of container %q is greater than that of the task.", name)
+	case len(c.EnvironmentFiles) > 10:
+		return refused("Container %q has more than 10 environment files.", name)
+	case c.RestartPolicy != nil && (outside(c.RestartPolicy.RestartAttemptPeriod, 60, 1800) || len(c.RestartPolicy.IgnoredExitCodes) > 50):
+		return refused("Container %q: restartAttemptPeriod must be 60 to 1800 seconds, and at most 50 exit codes can be ignored.", name)
+	case len(c.Links) > 0 && cmp.Or(d.NetworkMode, types.NetworkModeBridge) != types.NetworkModeBridge:
+		return refused("Container %q has links, which need the bridge network mode.", name)
 	case len(c.Secrets) > 0 && d.ExecutionRoleArn == nil:
 		return refused("Container %q has secrets, which need an executionRoleArn.", name)
-	case d.NetworkMode == types.NetworkModeAwsvpc && (c.Hostname != nil || len(c.Links)+len(c.ExtraHosts) > 0):
-		return refused("Container %q: hostname, links and extraHosts are not supported in the awsvpc network mode.", name)
+	case d.NetworkMode == types.NetworkModeAwsvpc && (c.Hostname != nil || len(c.ExtraHosts) > 0):
+		return refused("Container %q: hostname and extraHosts are not supported in the awsvpc network mode.", name)
+	}
+	return nil
+}
+
+// checkSizes holds what the containers reserve to the task's size. Their hard limits of memory may add up to more.
+func checkSizes(d *types.TaskDefinition) error {
+	var cpu, memory int
+	for _, c := range d.ContainerDefinitions {
+		cpu, memory = cpu+int(c.Cpu), memory+int(aws.ToInt32(cmp.Or(c.MemoryReservation, c.Memory)))
+	}
+	switch {
+	case d.Cpu != nil && (number(d.Cpu) < 128 || number(d.Cpu) > 196608):
+		return refused("The task's cpu must be 128 to 196608 units.")
+	case d.Cpu != nil && cpu > number(d.Cpu), d.Memory != nil && memory > number(d.Memory):
+		return refused("The containers reserve more cpu or memory than the task has.")
+	}
+	return nil
+}
+
+// checkConditions checks that each container on which c waits can reach the condition.
+func checkConditions(d *types.TaskDefinition, c *types.ContainerDefinition) error {
+	for _, dep := range c.DependsOn {
+		switch other := container(d, aws.ToString(dep.ContainerName)); {
+		case other == nil: // checkLinks refuses it
+		case *other.Essential && (dep.Condition == types.ContainerConditionComplete || dep.Condition == types.ContainerConditionSuccess):
+			return refused("The condition %s cannot be set on the essential container %q.", dep.Condition, *dep.ContainerName)
+		case other.HealthCheck == nil && dep.Condition == types.ContainerConditionHealthy:
+			return refused("The condition HEALTHY needs a health check on container %q.", *dep.ContainerName)
+		}
 	}
 	return nil
 }
@@ -107,6 +142,8 @@ func checkPorts(d *types.TaskDefinition, c *types.ContainerDefinition) error {
 			return refused("Port mappings are not supported in the none network mode.")
 		case (p.ContainerPort == nil) == (p.ContainerPortRange == nil):
 			return refused("A port mapping needs either containerPort or containerPortRange.")
+		case p.ContainerPortRange != nil && d.NetworkMode == types.NetworkModeHost:
+			return refused("A port range needs the bridge or the awsvpc network mode.")
 		case outside(p.ContainerPort, 1, 65535) || outside(p.HostPort, 0, 65535):
 			return refused("Container %q has a port outside 1 to 65535.", aws.ToString(c.Name))
 		case direct && aws.ToInt32(p.HostPort) != 0 && *p.HostPort != aws.ToInt32(p.ContainerPort):
@@ -134,10 +171,18 @@ func checkHealthCheck(h *types.HealthCheck) error {
 	return nil
 }
 
-func checkLogs(c *types.ContainerDefinition) error {
-	if l := c.LogConfiguration; l != nil && l.LogDriver == types.LogDriverAwslogs {
-		if l.Options["awslogs-group"] == "" || l.Options["awslogs-region"] == "" {
-			return refused("The log driver awslogs needs the options awslogs-group and awslogs-region.")
+func checkLogs(d *types.TaskDefinition, c *types.ContainerDefinition) error {
+	l := c.LogConfiguration
+	if l == nil || l.LogDriver != types.LogDriverAwslogs {
+		return nil
+	}
+	needed := []string{"awslogs-group", "awslogs-region"}
+	if slices.Contains(d.RequiresCompatibilities, types.CompatibilityFargate) {
+		needed = append(needed, "awslogs-stream-prefix")
+	}
+	for _, option := range needed {
+		if l.Options[option] == "" && !slices.ContainsFunc(l.SecretOptions, func(s types.Secret) bool { return aws.ToString(s.Name) == option }) {
+			return refused("The log driver awslogs needs the option %s.", option)
 		}
 	}
 	return nil
@@ -147,8 +192,11 @@ func checkVolumes(volumes []types.Volume) error {
 	if name, ok := repeated(volumes, func(v types.Volume) string { return aws.ToString(v.Name) }); ok {
 		return refused("The volume name %q is used more than once.", name)
 	}
+	if api.Count(api.Map(volumes, func(v types.Volume) bool { return aws.ToBool(v.ConfiguredAtLaunch) })...) > 1 {
+		return refused("Only one volume can be configured at launch.")
+	}
 	for _, v := range volumes {
-		name, docker, efs := aws.ToString(v.Name), v.DockerVolumeConfiguration, v.EfsVolumeConfiguration
+		name, docker, efs, files := aws.ToString(v.Name), v.DockerVolumeConfiguration, v.EfsVolumeConfiguration, v.S3filesVolumeConfiguration
 		switch {
 		case !validName(name):
 			return refused("A volume's name must be 1 to 255 letters, digits, hyphens and underscores.")
@@ -156,6 +204,8 @@ func checkVolumes(volumes []types.Volume) error {
 			return refused("Volume %q has more than one kind of configuration.", name)
 		case docker != nil && aws.ToBool(docker.Autoprovision) && docker.Scope != types.ScopeShared:
 			return refused("Volume %q: autoprovision applies only to the shared scope.", name)
+		case files != nil && files.AccessPointArn != nil && cmp.Or(aws.ToString(files.RootDirectory), "/") != "/":
+			return refused("Volume %q: with an access point the root directory must be / or left out.", name)
 		case efs != nil && efs.AuthorizationConfig != nil:
 			auth := efs.AuthorizationConfig
 			point := aws.ToString(auth.AccessPointId) != ""
@@ -171,7 +221,7 @@ func checkVolumes(volumes []types.Volume) error {
 }
 
 func volumeKinds(v types.Volume) int {
-	return count(hasHostPath(v), v.DockerVolumeConfiguration != nil, v.EfsVolumeConfiguration != nil,
+	return api.Count(hasHostPath(v), v.DockerVolumeConfiguration != nil, v.EfsVolumeConfiguration != nil,
 		v.FsxWindowsFileServerVolumeConfiguration != nil, v.S3filesVolumeConfiguration != nil, aws.ToBool(v.ConfiguredAtLaunch))
 }
 
@@ -193,8 +243,21 @@ func checkFargate(d *types.TaskDefinition) error {
 		return refused("Fargate supports no ipcMode, and only task as pidMode.")
 	case slices.ContainsFunc(d.Volumes, func(v types.Volume) bool { return hasHostPath(v) || v.DockerVolumeConfiguration != nil }):
 		return refused("Fargate supports neither host paths nor Docker volumes.")
-	case slices.ContainsFunc(d.ContainerDefinitions, func(c types.ContainerDefinition) bool { return aws.ToBool(c.Privileged) }):
-		return refused("Fargate does not support privileged containers.")
+	}
+	return cmp.Or(api.Map(d.ContainerDefinitions, checkFargateContainer)...)
+}
+
+func checkFargateContainer(c types.ContainerDefinition) error {
+	linux := cmp.Or(c.LinuxParameters, &types.LinuxParameters{})
+	switch {
+	case aws.ToBool(c.Privileged) || len(c.DockerSecurityOptions) > 0:
+		return refused("Fargate supports neither privileged containers nor dockerSecurityOptions.")
+	case len(linux.Devices) > 0 || cmp.Or(linux.MaxSwap, linux.SharedMemorySize, linux.Swappiness) != nil:
+		return refused("Fargate supports none of devices, maxSwap, sharedMemorySize and swappiness.")
+	case linux.Capabilities != nil && slices.ContainsFunc(linux.Capabilities.Add, func(name string) bool { return name != "SYS_PTRACE" }):
+		return refused("Fargate can add only the capability SYS_PTRACE.")
+	case outside(c.StopTimeout, 0, 120):
+		return refused("On Fargate, stopTimeout can be at most 120 seconds.")
 	}
 	return nil
 }

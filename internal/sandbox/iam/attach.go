@@ -15,12 +15,10 @@ const maxAttached = 25
 
 func attachRolePolicy(c *api.Call, in *iam.AttachRolePolicyInput) (*iam.AttachRolePolicyOutput, error) {
 	return nil, editRole(c, in.RoleName, func(r *role) error {
-		p, err := findPolicy(c, in.PolicyArn)
+		p, err := findAttachable(c, in.PolicyArn)
 		switch {
 		case err != nil:
 			return err
-		case strings.HasPrefix(*p.Policy.Path, "/aws-service-role/"):
-			return api.Fail[types.PolicyNotAttachableException]("Only a service-linked role can have the policy %s.", *in.PolicyArn)
 		case slices.Contains(r.Attached, *p.Policy.Arn):
 			return nil
 		case len(r.Attached) == maxAttached:

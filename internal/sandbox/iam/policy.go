@@ -36,6 +36,15 @@ func findPolicy(c *api.Call, given *string) (*policy, error) {
 	return nil, noSuch("Policy %s does not exist or is not attachable.", *given)
 }
 
+// findAttachable is findPolicy for a policy that a role is to get.
+func findAttachable(c *api.Call, arn *string) (*policy, error) {
+	p, err := findPolicy(c, arn)
+	if err == nil && strings.HasPrefix(*p.Policy.Path, "/aws-service-role/") {
+		return nil, api.Fail[types.PolicyNotAttachableException]("Only a service-linked role can have the policy %s.", *arn)
+	}
+	return p, err
+}
+
 func editPolicy(c *api.Call, arn *string, edit func(*policy) error) error {
 	p, err := findPolicy(c, arn)
 	if err != nil {
@@ -72,6 +81,7 @@ func createPolicy(c *api.Call, in *iam.CreatePolicyInput) (*iam.CreatePolicyOutp
 	}}
 	err = cmp.Or(err,
 		checkName(c, "PolicyName", in.PolicyName, 128),
+		checkPolicyPath(c, path),
 		c.Text("Description", in.Description, 0, 1000, "*"),
 		p.addVersion(c, *in.PolicyDocument, true),
 		addTags(c, &p.Tags, in.Tags))
@@ -83,6 +93,14 @@ func createPolicy(c *api.Call, in *iam.CreatePolicyInput) (*iam.CreatePolicyOutp
 	}
 	policies.Put(c, keyOf(*in.PolicyName), p)
 	return &iam.CreatePolicyOutput{Policy: p.detailed(c)}, nil
+}
+
+// checkPolicyPath allows fewer characters than the path of a role may have.
+func checkPolicyPath(c *api.Call, path string) error {
+	if strings.Contains(path, "//") {
+		return c.Invalid("The path of a policy cannot have an empty part.")
+	}
+	return c.Text("Path", &path, 1, 512, "/.,+@=_-")
 }
 
 func getPolicy(c *api.Call, in *iam.GetPolicyInput) (*iam.GetPolicyOutput, error) {

@@ -99,8 +99,8 @@ func (r *role) set(c *api.Call, description *string, session, signin *int32) err
 	r.Role.Description = cmp.Or(description, r.Role.Description)
 	r.Role.MaxSessionDuration = cmp.Or(session, r.Role.MaxSessionDuration)
 	r.Role.MaxSigninSessionDuration = cmp.Or(signin, r.Role.MaxSigninSessionDuration)
-	if strings.ContainsFunc(aws.ToString(description), notLatin1) {
-		return c.Invalid("Description may only contain characters of Latin-1.")
+	if strings.ContainsFunc(aws.ToString(description), func(r rune) bool { return notLatin1(r) || r > '~' && r < '¡' }) {
+		return c.Invalid("Description may only contain printable characters of Latin-1.")
 	}
 	return cmp.Or(c.Text("Description", description, 0, 1000, "*"),
 		api.Within(c, "MaxSessionDuration", session, 3600, 43200),
@@ -119,7 +119,7 @@ func (r *role) bound(c *api.Call, arn *string) error {
 	if arn == nil {
 		return nil
 	}
-	p, err := findPolicy(c, arn)
+	p, err := findAttachable(c, arn)
 	if err == nil {
 		r.Boundary = *p.Policy.Arn
 	}
@@ -142,6 +142,9 @@ func listRoles(c *api.Call, in *iam.ListRolesInput) (*iam.ListRolesOutput, error
 func updateRole(c *api.Call, in *iam.UpdateRoleInput) (*iam.UpdateRoleOutput, error) {
 	return nil, editRole(c, in.RoleName, func(r *role) error {
 		if aws.ToBool(in.ResetMaxSigninSessionDuration) {
+			if in.MaxSigninSessionDuration != nil {
+				return c.Invalid("MaxSigninSessionDuration cannot be set and reset in one request.")
+			}
 			r.Role.MaxSigninSessionDuration = nil
 		}
 		return r.set(c, in.Description, in.MaxSessionDuration, in.MaxSigninSessionDuration)

@@ -42,9 +42,6 @@ type group struct {
 
 var groups = api.Table[group]{Name: "logs/group"}
 
-// GroupExists reports whether a log group has this name.
-func GroupExists(c *api.Call, name string) bool { return groups.Has(c, name) }
-
 func checkName(c *api.Call, member string, name *string) error {
 	return c.Text(member, name, 1, 512, "._-/#")
 }

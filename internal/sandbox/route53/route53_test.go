@@ -109,6 +109,10 @@ func TestZones(t *testing.T) {
 	want(create("example.com", "s", nil)+create("a.net", "t", nil), "")
 	page := sandboxtest.Must(z.ListHostedZonesByName(ctx, &r53.ListHostedZonesByNameInput{MaxItems: aws.Int32(2)}))
 	want(*page.HostedZones[1].Name+" "+*page.NextDNSName, "example.com. a.net.")
+	set := sandboxtest.Must(z.CreateReusableDelegationSet(ctx, &r53.CreateReusableDelegationSetInput{CallerReference: new("set")})).DelegationSet.Id
+	for _, c := range [][2]string{{"b.c.net", ""}, {"a.b.c.net", "ConflictingDomainExists"}, {"c.net", "ConflictingDomainExists"}, {"ab.c.net", ""}} {
+		want(sandboxtest.Code(z.CreateHostedZone(ctx, &r53.CreateHostedZoneInput{Name: &c[0], CallerReference: &c[0], DelegationSetId: set})), c[1])
+	}
 	want(sandboxtest.Code(z.GetChange(ctx, &r53.GetChangeInput{Id: new("C1")})), "NoSuchChange")
 	want(sandboxtest.Code(z.ListHealthChecks(ctx, &r53.ListHealthChecksInput{})), "NotImplementedInSandbox")
 }

@@ -23,7 +23,7 @@ type zone struct {
 var zones = api.Table[zone]{Name: "route53/zone", Global: true, Index: func(z *zone) []string {
 	terms := []string{"reference=" + *z.Zone.CallerReference}
 	if z.Delegation != nil && z.Delegation.Id != nil {
-		terms = append(terms, *z.Delegation.Id, *z.Delegation.Id+" "+*z.Zone.Name)
+		terms = append(terms, *z.Delegation.Id)
 	}
 	for _, vpc := range z.VPCs {
 		terms = append(terms, *vpc.VPCId+" "+*z.Zone.Name)
@@ -121,10 +121,15 @@ func (z *zone) delegate(c *api.Call, set *string) (err error) {
 		z.Delegation = &types.DelegationSet{NameServers: newNameServers()}
 		return nil
 	}
-	if z.Delegation, err = findDelegationSet(c, set); err == nil && zones.First(c, *z.Delegation.Id+" "+*z.Zone.Name) != nil {
-		return api.Fail[types.ConflictingDomainExists]("Another hosted zone of this name has the same name servers.")
+	if z.Delegation, err = findDelegationSet(c, set); err != nil {
+		return err
 	}
-	return err
+	for _, other := range zones.Find(c, *z.Delegation.Id) {
+		if a, b := "."+*z.Zone.Name, "."+*other.Zone.Name; strings.HasSuffix(a, b) || strings.HasSuffix(b, a) {
+			return api.Fail[types.ConflictingDomainExists]("A hosted zone of this name, or above or below it, has the same name servers.")
+		}
+	}
+	return nil
 }
 
 func (z *zone) addOwnRecords(c *api.Call) {

@@ -20,6 +20,7 @@ func Service() api.Service {
 	const value = " ClientRequestToken SecretString SecretBinary"
 	return api.Service{
 		Name: "secretsmanager", Schema: schemas.Secretsmanager, Protocol: api.JSON, Invalid: "InvalidParameterException",
+		BadToken: "InvalidNextTokenException",
 		Ops: []api.Operation{
 			api.Op(createSecret, "Name! Description KmsKeyId Tags AddReplicaRegions ForceOverwriteReplicaSecret"+value),
 			api.Op(describeSecret, "SecretId!"),
@@ -89,6 +90,10 @@ func edit(c *api.Call, id *string, change func(*secret) error) (sm.DescribeSecre
 func createSecret(c *api.Call, in *sm.CreateSecretInput) (*sm.CreateSecretOutput, error) {
 	if old := secrets.Get(c, *in.Name); old != nil && old.Shown.DeletedDate != nil {
 		return nil, api.Fail[types.InvalidRequestException]("You can't create this secret because a secret with this name is already scheduled for deletion.")
+	} else if old != nil && old.hasVersion(c, in.ClientRequestToken) && (in.SecretString != nil || in.SecretBinary != nil) {
+		// A repeat is ignored, unless its value is another.
+		version, err := old.addVersion(c, in.ClientRequestToken, in.SecretString, in.SecretBinary, nil)
+		return &sm.CreateSecretOutput{ARN: old.Shown.ARN, Name: in.Name, VersionId: version, ReplicationStatus: old.Shown.ReplicationStatus}, err
 	} else if old != nil {
 		return nil, api.Fail[types.ResourceExistsException]("The secret %s already exists.", *in.Name)
 	}
@@ -115,7 +120,13 @@ func describeSecret(c *api.Call, in *sm.DescribeSecretInput) (*sm.DescribeSecret
 	if err != nil {
 		return nil, err
 	}
-	s.Shown.Tags, s.Shown.VersionIdsToStages = api.TagList[types.Tag](s.Tags), map[string][]string{}
+	// What has no value is left out.
+	if len(s.Tags) > 0 {
+		s.Shown.Tags = api.TagList[types.Tag](s.Tags)
+	}
+	if len(s.Stages) > 0 {
+		s.Shown.VersionIdsToStages = map[string][]string{}
+	}
 	for _, version := range s.Stages {
 		s.Shown.VersionIdsToStages[version] = s.stagesOf(version)
 	}
@@ -125,6 +136,9 @@ func describeSecret(c *api.Call, in *sm.DescribeSecretInput) (*sm.DescribeSecret
 func updateSecret(c *api.Call, in *sm.UpdateSecretInput) (*sm.UpdateSecretOutput, error) {
 	var version *string
 	shown, err := edit(c, in.SecretId, func(s *secret) (err error) {
+		if s.hasVersion(c, in.ClientRequestToken) {
+			return api.Fail[types.ResourceExistsException]("The version %s exists, and cannot be changed.", *in.ClientRequestToken)
+		}
 		version, err = s.addVersion(c, in.ClientRequestToken, in.SecretString, in.SecretBinary, nil)
 		return cmp.Or(err, s.describe(c, in.Description, in.KmsKeyId))
 	})

@@ -26,6 +26,10 @@ var versions = api.Table[version]{Name: "secretsmanager/version"}
 
 func (s *secret) versionKey(id string) string { return *s.Shown.Name + "|" + id }
 
+func (s *secret) hasVersion(c *api.Call, id *string) bool {
+	return id != nil && versions.Has(c, s.versionKey(*id))
+}
+
 func (s *secret) stagesOf(id string) (stages []string) {
 	for stage, holder := range s.Stages {
 		if holder == id {
@@ -137,7 +141,7 @@ func updateSecretVersionStage(c *api.Call, in *sm.UpdateSecretVersionStageInput)
 		case to == "":
 			delete(s.Stages, stage)
 			return nil
-		case !versions.Has(c, s.versionKey(to)):
+		case !s.hasVersion(c, &to):
 			return noVersion()
 		}
 		return s.label(c, stage, to)

@@ -33,7 +33,8 @@ func checkName(c *api.Call, name string) error {
 }
 
 func putParameter(c *api.Call, in *ssm.PutParameterInput) (*ssm.PutParameterOutput, error) {
-	if err := cmp.Or(checkName(c, *in.Name), c.Text("Description", in.Description, 0, 1024, "*"), c.Text("KeyId", in.KeyId, 1, 256, ":/_-")); err != nil {
+	if err := cmp.Or(checkName(c, *in.Name), c.Text("Description", in.Description, 0, 1024, "*"),
+		c.Text("KeyId", in.KeyId, 1, 256, ":/_-"), c.Text("AllowedPattern", in.AllowedPattern, 0, 1024, "*")); err != nil {
 		return nil, err
 	}
 	p := parameters.Get(c, key(c, *in.Name))

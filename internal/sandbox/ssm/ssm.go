@@ -20,6 +20,7 @@ import (
 func Service() api.Service {
 	return api.Service{
 		Name: "ssm", Schema: schemas.AmazonSSM, Protocol: api.JSON, Invalid: "ValidationException",
+		BadToken: "InvalidNextToken",
 		Ops: []api.Operation{
 			api.Op(putParameter, "Name! Value! AllowedPattern DataType Description KeyId Overwrite Tags Tier Type"),
 			api.Op(getParameter, "Name! WithDecryption"),

@@ -50,7 +50,7 @@ func getCallerIdentity(c *api.Call, _ *sts.GetCallerIdentityInput) (*sts.GetCall
 }
 
 func assumeRole(c *api.Call, in *sts.AssumeRoleInput) (*sts.AssumeRoleOutput, error) {
-	if err := c.Text("ExternalId", in.ExternalId, 2, 1224, "_+=,.@:/-"); err != nil {
+	if err := cmp.Or(c.Text("ExternalId", in.ExternalId, 2, 1224, "_+=,.@:/-"), c.Text("SourceIdentity", in.SourceIdentity, 2, 64, "_+=,.@-")); err != nil {
 		return nil, err
 	}
 	user, keys, err := startSession(c, *in.RoleArn, *in.RoleSessionName, in.DurationSeconds)

@@ -1,8 +1,15 @@
+resource "aws_ecs_cluster" "main" { name = "main" }
+resource "aws_ecs_service" "web" {
+  name    = "web"
+  cluster = aws_ecs_cluster.main.name
+  deployment_controller { type = "EXTERNAL" }
+}
+
 resource "aws_appautoscaling_target" "main" {
-  service_namespace  = "custom-resource"
-  resource_id        = "https://example.com/prod/1"
-  scalable_dimension = "custom-resource:ResourceType:Property"
-  min_capacity       = 1
+  service_namespace  = "ecs"
+  resource_id        = "service/main/${aws_ecs_service.web.name}"
+  scalable_dimension = "ecs:service:DesiredCount"
+  min_capacity       = 0
   max_capacity       = 4
 }
 

@@ -1,7 +1,7 @@
 resource "aws_appautoscaling_target" "main" {
-  service_namespace  = edit("custom-resource", "dynamodb", "target")
-  resource_id        = edit("https://example.com/prod/1", "table/orders", "target")
-  scalable_dimension = edit("custom-resource:ResourceType:Property", "dynamodb:table:ReadCapacityUnits", "target")
+  service_namespace  = edit("custom-resource", "rds", "target")
+  resource_id        = edit("https://example.com/prod/1", "cluster:orders", "target")
+  scalable_dimension = edit("custom-resource:ResourceType:Property", "rds:cluster:ReadReplicaCount", "target")
   min_capacity       = 1
   max_capacity       = 4
 }

@@ -35,6 +35,7 @@ locals {
   cannot_remove = {
     "task_definition" = "Only an external controller needs none."
     "network_configuration" = "awsvpc needs it."
+    "service_connect_configuration.log_configuration" = "The access logs need it."
     "service_connect_configuration.service.client_alias.test_traffic_rules.header" = "The API requires it."
   }
 

@@ -46,6 +46,8 @@ locals {
   cannot_remove = {
     "task_definition" = "Only an external controller needs none."
     "network_configuration" = "awsvpc needs it."
+    "deployment_early_success_criteria.healthy_percent" = "Criteria that are enabled need it."
+    "deployment_early_success_criteria.source_service_revision_cleanup" = "Criteria that are enabled need it."
   }
 
   plugin_differs = {

@@ -78,6 +78,7 @@ locals {
   cannot_remove = {
     "task_definition" = "Only an external controller needs none."
     "network_configuration" = "awsvpc needs it."
+    "deployment_configuration.lifecycle_hook.target_type" = "A hook that does not pause needs a function."
     "load_balancer.target_group_arn" = "It needs a group or a name."
   }
 

@@ -41,6 +41,7 @@ locals {
   cannot_remove = {
     "task_definition" = "Only an external controller needs none."
     "network_configuration" = "awsvpc needs it."
+    "volume_configuration.managed_ebs_volume.snapshot_id" = "The initialization rate needs it."
   }
 }
 
