@@ -68,6 +68,7 @@ type call struct {
 	sent      bool // the latest attempt got as far as the HTTP client
 	unsure    bool // some attempt may have taken effect
 	undialled int
+	expired   int
 }
 
 func (c *call) whole(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
@@ -125,6 +126,9 @@ func (c *call) judge(ctx context.Context, err error) error {
 	case op != nil && (op.Op == "dial" || op.Op == "proxyconnect"):
 		c.undialled++
 		return verdict{err, c.undialled < dialAttempts && ctx.Err() == nil}
+	case Is(err, "ExpiredToken", "InvalidToken"): // the SDK retries these, but max_retries would hide an ended session for a minute
+		c.expired++
+		return verdict{err, c.expired < retry.DefaultMaxAttempts}
 	case code >= 300 && code < 500 && !Is(err, "RequestTimeout", "RequestTimeoutException"):
 		return err // A plain refusal. The SDK knows the few that pass, such as a skewed clock.
 	}

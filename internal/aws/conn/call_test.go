@@ -48,6 +48,7 @@ func TestRetries(t *testing.T) {
 		{"denied", false, 1, "failed"},
 		{"quota", false, 1, "failed"},
 		{"dependency ok", true, 2, "ok"},
+		{"expired", false, 3, "failed"},
 		{"dial ok", true, 2, "ok"},
 		{"dial", false, dialAttempts, "failed"},
 		{strings.Repeat("throttled ", 12) + "ok", true, 13, "ok"},
@@ -70,6 +71,8 @@ func TestRetries(t *testing.T) {
 					return nil, &net.OpError{Op: "dial", Err: io.EOF}
 				case "denied":
 					return reply(400, `{"__type":"AccessDeniedException"}`)
+				case "expired":
+					return reply(403, `{"__type":"ExpiredToken"}`)
 				case "quota":
 					return reply(400, `{"__type":"LimitExceededException"}`)
 				case "dependency": // of classic load balancers
