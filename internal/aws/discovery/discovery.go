@@ -26,7 +26,7 @@ func httpNamespace() *res.Type {
 		Summary: "A Cloud Map namespace without DNS, as Service Connect uses. Without ListNamespaces it works, but a plan does not notice a taken name.",
 		Fields: res.Fields{
 			"arn":         res.String().Output(),
-			"name":        namespaceName(),
+			"name":        namespaceName(1024),
 			"description": res.String().Replaces().Length(0, 1024),
 			"http_name":   res.String().Output().As("Properties.HttpProperties.HttpName"),
 		},
@@ -41,8 +41,8 @@ func httpNamespace() *res.Type {
 	}
 }
 
-func namespaceName() *res.Field {
-	return res.String().Required().Replaces().Matches(`[!-~]+`, "printable ASCII without spaces").Length(1, 1024)
+func namespaceName(most int) *res.Field {
+	return res.String().Required().Replaces().Matches(`[!-~]+`, "printable ASCII without spaces").Length(1, most)
 }
 
 func namespacePermissions() []string {

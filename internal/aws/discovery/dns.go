@@ -15,7 +15,7 @@ func dnsNamespace(visibility string, t *res.Type) *res.Type {
 	const noArgument = "hashicorp/aws has no argument for it"
 	t.Fields.With(res.Fields{
 		"arn":         res.String().Output(),
-		"name":        namespaceName(),
+		"name":        namespaceName(253),
 		"description": res.String().Length(0, 1024),
 		"hosted_zone": res.String().Output().As("Properties.DnsProperties.HostedZoneId"),
 	})

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	sd "github.com/aws/aws-sdk-go-v2/service/servicediscovery"
 	"github.com/aws/aws-sdk-go-v2/service/servicediscovery/types"
 	"github.com/zclconf/go-cty/cty"
@@ -43,6 +44,9 @@ func service() *res.Type {
 			}).Replaces(),
 		},
 		Plan: func(p *res.Planning) error {
+			if owner, err := arn.Parse(namespaceOf(p.Object)); err == nil && p.New() && p.Account.ID != "" && owner.AccountID != p.Account.ID {
+				return res.Invalid("namespace_id", "The namespace belongs to account %s. The built-in provider makes no service in a shared namespace: run without -builtin=aws.", owner.AccountID)
+			}
 			if p.Has("health_check_custom_config") && p.Old.Has("health_check_custom_config") {
 				p.Keep("health_check_custom_config")
 			}
@@ -105,10 +109,24 @@ func createService(o *res.Object) error {
 	return err
 }
 
+// onService makes a call with the service's id, and then with its ARN: only that finds one that
+// another account made in a shared namespace. It returns ErrGone if neither does.
+func onService(o *res.Object, call func(ref *string) error) error {
+	err := call(o.Ptr("id"))
+	if conn.Is(err, "ServiceNotFound") && o.Has("arn") {
+		err = call(o.Ptr("arn"))
+	}
+	return res.GoneIf(err, "ServiceNotFound")
+}
+
 func readService(o *res.Object) error {
-	out, err := conn.Discovery(o.Region).GetService(o.Ctx, &sd.GetServiceInput{Id: o.Ptr("id")})
+	var out *sd.GetServiceOutput
+	err := onService(o, func(ref *string) (err error) {
+		out, err = conn.Discovery(o.Region).GetService(o.Ctx, &sd.GetServiceInput{Id: ref})
+		return err
+	})
 	if err != nil {
-		return res.GoneIf(err, "ServiceNotFound")
+		return err
 	}
 	s := out.Service
 	if s.DnsConfig != nil && len(s.DnsConfig.DnsRecords) == 0 {
@@ -133,13 +151,15 @@ func updateService(o *res.Object) (*string, error) {
 
 func deleteService(o *res.Object) error {
 	if o.Bool("force_destroy") {
-		if err := deregisterAll(o); err != nil {
-			return res.GoneIf(err, "ServiceNotFound")
+		if err := deregisterAll(o); err != nil && !conn.Is(err, "ServiceNotFound") {
+			return err
 		}
 	}
 	// ECS deregisters the tasks of a deleted service a little later.
 	return o.Retry(res.Propagation, res.Codes("ResourceInUse"), func() error {
-		return res.GoneIf(res.Err(conn.Discovery(o.Region).DeleteService(o.Ctx, &sd.DeleteServiceInput{Id: o.Ptr("id")})), "ServiceNotFound")
+		return onService(o, func(ref *string) error {
+			return res.Err(conn.Discovery(o.Region).DeleteService(o.Ctx, &sd.DeleteServiceInput{Id: ref}))
+		})
 	})
 }
 

@@ -31,7 +31,7 @@ func accountSettingDefault() *res.Type {
 			return err
 		},
 		Delete: func(o *res.Object) error {
-			off := map[string]string{"fargateTaskRetirementWaitPeriod": "14", "defaultLogDriverMode": "non-blocking"}[o.Str("name")]
+			off := map[string]string{"fargateTaskRetirementWaitPeriod": "14", "defaultLogDriverMode": "non-blocking", "tagResourceAuthorization": "off"}[o.Str("name")]
 			err := putSetting(o, cmp.Or(off, "disabled"))
 			if res.Says(err, "InvalidParameterException", "no longer disable") {
 				return nil
@@ -100,7 +100,7 @@ func tag() *res.Type {
 }
 
 func ownerGone(err error) error {
-	if res.Says(err, "InvalidParameterException", "is inactive", "does not exist", "not found") {
+	if res.Says(err, "InvalidParameterException", "is inactive", "does not exist", "not found", "not be found") {
 		return res.ErrGone
 	}
 	return res.GoneIf(err, "ClusterNotFoundException", "ResourceNotFoundException")

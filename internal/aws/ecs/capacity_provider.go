@@ -111,14 +111,20 @@ func managedInstances() *res.Field {
 
 var capacityProviders = res.Batch[types.CapacityProvider]{Size: 100, Fetch: fetchCapacityProviders}
 
-func fetchCapacityProviders(o *res.Object, _ string, names []string) (map[string]types.CapacityProvider, error) {
+// fetchCapacityProviders looks providers up by name or, given a cluster, lists all that it has.
+func fetchCapacityProviders(o *res.Object, cluster string, names []string) (map[string]types.CapacityProvider, error) {
+	in := ecs.DescribeCapacityProvidersInput{Include: []types.CapacityProviderField{types.CapacityProviderFieldTags}}
+	if cluster == "" {
+		in.CapacityProviders = names
+	} else {
+		in.Cluster = &cluster
+	}
 	var failures []types.Failure
 	found, err := res.Pages(func(token *string) ([]types.CapacityProvider, *string, error) {
-		out, err := conn.ECS(o.Region).DescribeCapacityProviders(o.Ctx, &ecs.DescribeCapacityProvidersInput{
-			CapacityProviders: names, Include: []types.CapacityProviderField{types.CapacityProviderFieldTags}, NextToken: token,
-		})
+		in.NextToken = token
+		out, err := conn.ECS(o.Region).DescribeCapacityProviders(o.Ctx, &in)
 		if err != nil {
-			return nil, nil, err
+			return nil, nil, res.GoneIf(err, "ClusterNotFoundException")
 		}
 		failures = append(failures, out.Failures...)
 		return out.CapacityProviders, out.NextToken, nil
@@ -126,11 +132,15 @@ func fetchCapacityProviders(o *res.Object, _ string, names []string) (map[string
 	if err != nil {
 		return nil, err
 	}
-	return byName(names, found, failures, func(p types.CapacityProvider) *string { return p.Name })
+	return byName(in.CapacityProviders, found, failures, func(p types.CapacityProvider) *string { return p.Name })
 }
 
 func findCapacityProvider(o *res.Object, nameOrARN string) (types.CapacityProvider, error) {
 	p, err := capacityProviders.Get(o, "", res.LastPart(nameOrARN))
+	if res.IsGone(err) && o.Has("cluster") {
+		// One with managed instances belongs to its cluster, and AWS does not promise that its name alone finds it.
+		p, err = capacityProviders.Get(o, res.LastPart(o.Str("cluster")), res.LastPart(nameOrARN))
+	}
 	if err == nil && p.Status == types.CapacityProviderStatusInactive {
 		return types.CapacityProvider{}, res.ErrGone
 	}
@@ -145,8 +155,9 @@ func capacityProviderARN(o *res.Object) (string, error) {
 func createCapacityProvider(o *res.Object) error {
 	var in ecs.CreateCapacityProviderInput
 	o.Fill(&in)
+	passes := func(err error) bool { return lacksLinkedRole(err) || conn.Is(err, "UpdateInProgressException") }
 	err := o.CreateOnce(func() (string, error) { return capacityProviderARN(o) }, func(ctx context.Context) (arn string, err error) {
-		err = o.Retry(res.Propagation, lacksLinkedRole, func() error {
+		err = o.Retry(res.Propagation, passes, func() error {
 			out, err := conn.ECS(o.Region).CreateCapacityProvider(ctx, &in)
 			if err == nil {
 				arn = aws.ToString(out.CapacityProvider.CapacityProviderArn)
@@ -184,11 +195,7 @@ func updateCapacityProvider(o *res.Object) error {
 		emptyIf(old.Has("storage_configuration"), &t.StorageConfiguration)
 		emptyIf(old.Has("capacity_reservations"), &t.CapacityReservations)
 	}
-	err := o.Retry(clusterPatience, res.Codes("UpdateInProgressException"), func() error {
-		_, err := conn.ECS(o.Region).UpdateCapacityProvider(o.Ctx, &in)
-		return err
-	})
-	if err != nil {
+	if err := whenIdle(o, func() error { return res.Err(conn.ECS(o.Region).UpdateCapacityProvider(o.Ctx, &in)) }); err != nil {
 		return err
 	}
 	return awaitCapacityProvider(o, types.CapacityProviderUpdateStatusUpdateInProgress, types.CapacityProviderUpdateStatusUpdateFailed)
@@ -204,8 +211,8 @@ func deleteCapacityProvider(o *res.Object) error {
 	if _, err := findCapacityProvider(o, o.ID()); err != nil {
 		return err
 	}
-	_, err := conn.ECS(o.Region).DeleteCapacityProvider(o.Ctx, &ecs.DeleteCapacityProviderInput{CapacityProvider: new(o.ID()), Cluster: o.Ptr("cluster")})
-	if err != nil {
+	in := ecs.DeleteCapacityProviderInput{CapacityProvider: new(o.ID()), Cluster: o.Ptr("cluster")}
+	if err := whenIdle(o, func() error { return res.Err(conn.ECS(o.Region).DeleteCapacityProvider(o.Ctx, &in)) }); err != nil {
 		// A repeat after a lost reply is refused.
 		if _, now := findCapacityProvider(o, o.ID()); res.IsGone(now) {
 			return now

@@ -2,6 +2,7 @@ package ecs
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -85,14 +86,18 @@ func findCluster(o *res.Object, nameOrARN string) (types.Cluster, error) {
 	return c, err
 }
 
-func awaitCluster(o *res.Object, name string) error {
-	return o.Wait("the cluster to be ready", func() (bool, error) {
-		c, err := findCluster(o, name)
-		if res.IsGone(err) && o.New() {
+// awaitCluster returns the cluster once nothing is under way in it.
+func awaitCluster(o *res.Object) (c types.Cluster, err error) {
+	err = o.Wait("the cluster to be ready", func() (_ bool, err error) {
+		switch c, err = findCluster(o, o.ID()); {
+		case res.IsGone(err) && o.New():
 			return false, nil
+		case aws.ToString(c.Status) == "FAILED":
+			return false, errors.New("ECS reports the cluster as FAILED: it could not make what a capacity provider needs")
 		}
 		return aws.ToString(c.Status) == "ACTIVE" && aws.ToString(c.AttachmentsStatus) != "UPDATE_IN_PROGRESS", err
 	})
+	return c, err
 }
 
 // lacksLinkedRole is how ECS answers while the role that it makes for a new account spreads.
@@ -120,7 +125,7 @@ func createCluster(o *res.Object) error {
 	if err != nil {
 		return err
 	}
-	return awaitCluster(o, o.ID())
+	return res.Err(awaitCluster(o))
 }
 
 func updateCluster(o *res.Object) error {
@@ -129,18 +134,19 @@ func updateCluster(o *res.Object) error {
 	if d := in.ServiceConnectDefaults; d != nil && d.Namespace == nil {
 		d.Namespace = new("")
 	}
-	err := o.Retry(clusterPatience, res.Codes("UpdateInProgressException"), func() error {
-		_, err := conn.ECS(o.Region).UpdateCluster(o.Ctx, &in)
-		return err
-	})
-	if err != nil {
+	if err := whenIdle(o, func() error { return res.Err(conn.ECS(o.Region).UpdateCluster(o.Ctx, &in)) }); err != nil {
 		return err
 	}
-	return awaitCluster(o, o.ID())
+	return res.Err(awaitCluster(o))
 }
 
 // clusterPatience is how long what a cluster holds may take to drain.
 const clusterPatience = 10 * time.Minute
+
+// whenIdle repeats a call while ECS is still at another change.
+func whenIdle(o *res.Object, call func() error) error {
+	return o.Retry(clusterPatience, res.Codes("UpdateInProgressException"), call)
+}
 
 func deleteCluster(o *res.Object) error {
 	err := o.Retry(clusterPatience, res.Codes(
@@ -233,5 +239,9 @@ func putCapacityProviders(o *res.Object, in *ecs.PutClusterCapacityProvidersInpu
 		return err
 	}
 	o.SetID(*in.Cluster)
-	return awaitCluster(o, o.ID())
+	c, err := awaitCluster(o)
+	if err == nil && aws.ToString(c.AttachmentsStatus) == "UPDATE_FAILED" {
+		return errors.New("ECS reports UPDATE_FAILED for the cluster's capacity providers")
+	}
+	return err
 }

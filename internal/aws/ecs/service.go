@@ -37,7 +37,7 @@ func service() *res.Type {
 			o.Set("name", parts[1])
 			return nil
 		},
-		// hashicorp/aws 5 began with version 0, whose attributes decode as they are.
+		// hashicorp/aws 4.67 has version 0, and 5.82 version 1. Every attribute has kept its name and type.
 		Upgrade: func(int64, map[string]any) {},
 		Unique: &res.Unique{Attribute: "name", With: []string{"cluster"}, Find: func(o *res.Object) (string, string, error) {
 			s, err := activeService(o)

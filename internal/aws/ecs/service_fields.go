@@ -68,7 +68,7 @@ func serviceFields() res.Fields {
 		"monitoring": res.Block(res.Fields{
 			"metric_configuration": res.BlockSet(res.Fields{
 				"metric_names":       res.StringSet().Required().OneOf(serviceMetrics()...),
-				"resolution_seconds": res.Int().Required(),
+				"resolution_seconds": res.Int().Required().Among(20, usualResolution),
 			}).Required(),
 		}).Own(),
 
@@ -167,7 +167,7 @@ func deploymentFields() res.Fields {
 				"target_type":      res.String().Implies("AWS_LAMBDA").OneOf(res.Enum[types.DeploymentLifecycleHookTargetType]()...).Own(),
 				"timeout_configuration": res.Block(res.Fields{
 					"action":             res.String().Implies("ROLLBACK").OneOf(res.Enum[types.DeploymentLifecycleHookAction]()...),
-					"timeout_in_minutes": res.Int().Implies(1440),
+					"timeout_in_minutes": res.Int().Implies(1440).Between(1, 20160),
 				}).EmptyIsAbsent().Own(),
 			}),
 		}).OrComputed(),

@@ -13,7 +13,8 @@ import (
 	"plumb/internal/aws/res"
 )
 
-var services = res.Batch[types.Service]{Size: 10, Fetch: fetchServices}
+// A deleted service that ECS has purged may fail the whole call.
+var services = res.Batch[types.Service]{Size: 10, Fetch: fetchServices, NotFound: []string{"ServiceNotFoundException"}}
 
 func fetchServices(o *res.Object, cluster string, names []string) (map[string]types.Service, error) {
 	out, err := conn.ECS(o.Region).DescribeServices(o.Ctx, &ecs.DescribeServicesInput{

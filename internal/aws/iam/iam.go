@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/iam/types"
+
 	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
@@ -18,6 +20,7 @@ func Types() []*res.Type {
 
 const (
 	noSuchEntity = "NoSuchEntity"
+	busy         = "ConcurrentModification"
 	namePrefix   = "terraform-"
 
 	nameCharacters = `[\w+=,.@-]`
@@ -46,15 +49,27 @@ const settling = 20 * time.Second
 // write repeats a call while IAM is busy with the same object, or has yet to see one that was just made.
 func write(o *res.Object, call func() error) error {
 	return o.Retry(res.Propagation, func(err error) bool {
-		return conn.Is(err, "ConcurrentModification") || res.Says(err, "MalformedPolicyDocument", "invalid principal")
+		return conn.Is(err, busy) || res.Says(err, "MalformedPolicyDocument", "invalid principal")
 	}, func() error {
 		return o.Retry(settling, res.Codes(noSuchEntity), call)
 	})
 }
 
+// tagging makes a type's two calls for tags, which IAM refuses too while it is busy with the object.
+func tagging(add func(*res.Object, []types.Tag) error, drop func(*res.Object, []string) error) *res.Tagging {
+	return &res.Tagging{
+		Add: func(o *res.Object, tags map[string]string) error {
+			return write(o, func() error { return add(o, res.Pairs[types.Tag](tags)) })
+		},
+		Remove: func(o *res.Object, keys []string) error { return write(o, func() error { return drop(o, keys) }) },
+	}
+}
+
 // deleted repeats a call that takes something away while IAM has yet to see it released. It may return res.ErrGone.
 func deleted(o *res.Object, call func() error) error {
-	return gone(o.Retry(settling, res.Codes("ConcurrentModification", "DeleteConflict"), call))
+	return gone(o.Retry(res.Propagation, res.Codes(busy), func() error {
+		return o.Retry(settling, res.Codes("DeleteConflict"), call)
+	}))
 }
 
 // remove is deleted for a part of an object, which may well be gone already.

@@ -3,7 +3,6 @@ package iam
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -29,19 +28,17 @@ func policy() *res.Type {
 			"arn":              res.String().Output(),
 			"policy_id":        res.String().Output(),
 			"attachment_count": res.Int().Output(),
-			"path":             pathField(),
-			"description":      res.String().Replaces().Length(0, 1000),
-			"policy":           PolicyField().Required(),
-			delayField:         res.Int().Local().Noted("How long an update waits between adding a version and making it the default."),
+			"path": res.String().Default("/").Replaces().Length(1, 512).
+				Matches(`(/`+nameCharacters+`+)*/`, `a path that begins and ends with "/", of `+nameWords),
+			"description": res.String().Replaces().Length(0, 1000),
+			"policy":      PolicyField().Required(),
+			delayField:    res.Int().Local().Noted("How long an update waits between adding a version and making it the default."),
 		}),
-		Tags: &res.Tagging{
-			Add: func(o *res.Object, tags map[string]string) error {
-				return res.Err(conn.IAM(o.Region).TagPolicy(o.Ctx, &iam.TagPolicyInput{PolicyArn: o.Ptr("id"), Tags: res.Pairs[types.Tag](tags)}))
-			},
-			Remove: func(o *res.Object, keys []string) error {
-				return res.Err(conn.IAM(o.Region).UntagPolicy(o.Ctx, &iam.UntagPolicyInput{PolicyArn: o.Ptr("id"), TagKeys: keys}))
-			},
-		},
+		Tags: tagging(func(o *res.Object, tags []types.Tag) error {
+			return res.Err(conn.IAM(o.Region).TagPolicy(o.Ctx, &iam.TagPolicyInput{PolicyArn: o.Ptr("id"), Tags: tags}))
+		}, func(o *res.Object, keys []string) error {
+			return res.Err(conn.IAM(o.Region).UntagPolicy(o.Ctx, &iam.UntagPolicyInput{PolicyArn: o.Ptr("id"), TagKeys: keys}))
+		}),
 		Plan: planSpelt("policy", sorted), Create: createPolicy, Read: readPolicy, Update: updatePolicy, Delete: deletePolicy,
 		Import: func(_ *res.Object, id string) error {
 			if res.ARN(id) != nil {
@@ -139,7 +136,7 @@ func updatePolicy(o *res.Object) error {
 	if err != nil || delay <= 0 {
 		return err
 	}
-	if err := o.WaitUpTo(delay, delayField, func() (bool, error) { return false, nil }); errors.Is(err, res.ErrInterrupted) {
+	if err := o.Sleep(delay, delayField); err != nil {
 		return err
 	}
 	return write(o, func() error {

@@ -23,14 +23,11 @@ func instanceProfile() *res.Type {
 			"path":        pathField(),
 			"role":        roleField().Manual().Means(strings.ToLower),
 		}),
-		Tags: &res.Tagging{
-			Add: func(o *res.Object, tags map[string]string) error {
-				return res.Err(conn.IAM(o.Region).TagInstanceProfile(o.Ctx, &iam.TagInstanceProfileInput{InstanceProfileName: o.Ptr("id"), Tags: res.Pairs[types.Tag](tags)}))
-			},
-			Remove: func(o *res.Object, keys []string) error {
-				return res.Err(conn.IAM(o.Region).UntagInstanceProfile(o.Ctx, &iam.UntagInstanceProfileInput{InstanceProfileName: o.Ptr("id"), TagKeys: keys}))
-			},
-		},
+		Tags: tagging(func(o *res.Object, tags []types.Tag) error {
+			return res.Err(conn.IAM(o.Region).TagInstanceProfile(o.Ctx, &iam.TagInstanceProfileInput{InstanceProfileName: o.Ptr("id"), Tags: tags}))
+		}, func(o *res.Object, keys []string) error {
+			return res.Err(conn.IAM(o.Region).UntagInstanceProfile(o.Ctx, &iam.UntagInstanceProfileInput{InstanceProfileName: o.Ptr("id"), TagKeys: keys}))
+		}),
 		Create: createProfile, Update: setRole, Delete: deleteProfile,
 		Read: func(o *res.Object) error {
 			p, role, err := getProfile(o, o.ID())

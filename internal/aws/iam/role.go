@@ -33,14 +33,11 @@ func role() *res.Type {
 			"inline_policy": res.BlockSet(res.Fields{"name": res.String(), "policy": PolicyField()}).OrComputed().Manual().
 				Deprecated("Use aws_iam_role_policy.").Noted("If any is written, every other is deleted. One empty block stands for none."),
 		}),
-		Tags: &res.Tagging{
-			Add: func(o *res.Object, tags map[string]string) error {
-				return res.Err(conn.IAM(o.Region).TagRole(o.Ctx, &iam.TagRoleInput{RoleName: o.Ptr("id"), Tags: res.Pairs[types.Tag](tags)}))
-			},
-			Remove: func(o *res.Object, keys []string) error {
-				return res.Err(conn.IAM(o.Region).UntagRole(o.Ctx, &iam.UntagRoleInput{RoleName: o.Ptr("id"), TagKeys: keys}))
-			},
-		},
+		Tags: tagging(func(o *res.Object, tags []types.Tag) error {
+			return res.Err(conn.IAM(o.Region).TagRole(o.Ctx, &iam.TagRoleInput{RoleName: o.Ptr("id"), Tags: tags}))
+		}, func(o *res.Object, keys []string) error {
+			return res.Err(conn.IAM(o.Region).UntagRole(o.Ctx, &iam.UntagRoleInput{RoleName: o.Ptr("id"), TagKeys: keys}))
+		}),
 		Validate: validateInline, Plan: planRole, Create: createRole, Read: readRole, Update: updateRole, Delete: deleteRole,
 		Unique: res.UniqueBy("name", findRole),
 		Permissions: []string{

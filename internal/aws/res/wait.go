@@ -52,6 +52,14 @@ func (o *Object) WaitUpTo(limit time.Duration, what string, done func() (bool, e
 	}
 }
 
+// Sleep lets a time pass, unless the user interrupts.
+func (o *Object) Sleep(d time.Duration, what string) error {
+	if err := o.WaitUpTo(d, what, func() (bool, error) { return false, nil }); !errors.Is(err, ErrTimeout) {
+		return err
+	}
+	return nil
+}
+
 // Retry repeats a call for as long as it fails in a way that passes, up to limit, and returns its last error.
 // A limit of 0 is the operation's timeout.
 func (o *Object) Retry(limit time.Duration, passes func(error) bool, call func() error) (err error) {

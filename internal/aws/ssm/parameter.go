@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -45,10 +46,7 @@ func parameter() *res.Type {
 		Tags: &res.Tagging{Add: addTags, Remove: func(o *res.Object, keys []string) error {
 			return res.Err(conn.SSM(o.Region).RemoveTagsFromResource(o.Ctx, &ssm.RemoveTagsFromResourceInput{ResourceType: kind, ResourceId: o.Ptr("id"), TagKeys: keys}))
 		}},
-		Validate: validateParameter, Plan: planParameter, Create: createParameter, Read: readParameter, Update: updateParameter,
-		Delete: func(o *res.Object) error {
-			return res.GoneIf(res.Err(conn.SSM(o.Region).DeleteParameter(o.Ctx, &ssm.DeleteParameterInput{Name: o.Ptr("name")})), notFound)
-		},
+		Validate: validateParameter, Plan: planParameter, Create: createParameter, Read: readParameter, Update: updateParameter, Delete: deleteParameter,
 		Unique: res.UniqueBy("name", func(o *res.Object) (string, error) {
 			if o.Bool("overwrite") {
 				return "", res.ErrGone
@@ -195,7 +193,27 @@ func put(ctx context.Context, o *res.Object, in *ssm.PutParameterInput) error {
 	return res.Conceal(o.Retry(time.Minute, res.Codes("TooManyUpdates"), func() error { return res.Err(conn.SSM(o.Region).PutParameter(ctx, in)) }), *in.Value)
 }
 
+// rest is how long AWS asks that the name of a deleted parameter stay unused.
+const rest = 30 * time.Second
+
+// freeAt is when the parameter's name may be used again, if this run deleted one that had it.
+func freeAt(o *res.Object) *atomic.Pointer[time.Time] {
+	return res.Shared[atomic.Pointer[time.Time]](o, "parameter "+strings.TrimPrefix(o.Str("name"), "/"))
+}
+
+func deleteParameter(o *res.Object) error {
+	_, err := conn.SSM(o.Region).DeleteParameter(o.Ctx, &ssm.DeleteParameterInput{Name: o.Ptr("name")})
+	freeAt(o).Store(new(time.Now().Add(rest))) // whatever the reply: that to a repeat is "not found"
+	return res.GoneIf(err, notFound)
+}
+
 func createParameter(o *res.Object) error {
+	if at := freeAt(o).Load(); at != nil && time.Until(*at) > 0 {
+		o.Say("waiting, since AWS asks for 30 seconds before a deleted parameter's name is used again")
+		if err := o.Sleep(time.Until(*at), "the name to be free"); err != nil {
+			return err
+		}
+	}
 	in := request(o, configured(o))
 	if !o.Bool("overwrite") {
 		o.Fill(in, "tags_all")

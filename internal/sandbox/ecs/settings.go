@@ -28,7 +28,7 @@ func settingValues(name types.SettingName) []string {
 	case types.SettingNameContainerInsights:
 		return []string{"disabled", "enabled", "enhanced"}
 	case types.SettingNameTagResourceAuthorization:
-		return []string{"on", "off", "enabled", "disabled"}
+		return []string{"on", "off"}
 	case types.SettingNameFargateTaskRetirementWaitPeriod:
 		return []string{"7", "0", "14"}
 	case types.SettingNameGuardDutyActivate:
