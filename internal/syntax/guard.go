@@ -23,7 +23,7 @@ func takeCensus(src []byte) census {
 	var c census
 	inWord := false
 	for i, b := range src {
-		if isLetter(b) || isDigit(b) {
+		if b|0x20-'a' < 26 || b-'0' < 10 || b == '_' {
 			if !inWord {
 				c.pieces++
 			}
@@ -53,7 +53,7 @@ func (c census) harmless() bool {
 }
 
 func hugeExponentAt(src []byte, i int) bool {
-	return i > 0 && src[i]|0x20 == 'e' && (isDigit(src[i-1]) || src[i-1] == '.') && isHugeExponent(src[i+1:])
+	return i > 0 && src[i]|0x20 == 'e' && (src[i-1]-'0' < 10 || src[i-1] == '.') && isHugeExponent(src[i+1:])
 }
 
 func isHugeExponent(text []byte) bool {
@@ -161,10 +161,12 @@ func (l *levels) step(t hclsyntax.Token, rest hclsyntax.Tokens) {
 		}
 	case hclsyntax.TokenComma:
 		top.chain, top.inner = 0, 0
+	case hclsyntax.TokenPlus, hclsyntax.TokenMinus, hclsyntax.TokenStar, hclsyntax.TokenSlash, hclsyntax.TokenPercent,
+		hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual, hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq,
+		hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq, hclsyntax.TokenAnd, hclsyntax.TokenOr,
+		hclsyntax.TokenBang, hclsyntax.TokenQuestion:
+		top.chain++
 	default:
-		if IsBinary(t.Type) || t.Type == hclsyntax.TokenBang || t.Type == hclsyntax.TokenQuestion {
-			top.chain++
-		}
 	}
 }
 
