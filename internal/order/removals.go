@@ -15,11 +15,9 @@ type crowd struct {
 	entry, exit graph.Node
 }
 
-// crowdKey selects the steps of one kind and block: all of them, or those of
-// one module instance.
+// crowdKey selects the steps of one block: all of them, or those of one module instance.
 type crowdKey struct {
 	block  addr.Block
-	kind   Kind
 	local  bool
 	module addr.ModuleInstance
 }
@@ -28,20 +26,22 @@ type crowdKey struct {
 type dependents struct {
 	crowd
 	key          crowdKey
+	kind         Kind
 	dependencies []addr.Block
 }
 
-type crowds map[crowdKey]*crowd
+// crowds has them by kind, so that a stored dependency costs one look-up.
+type crowds map[crowdKey]*[Other]crowd
 
 func (c *crowd) add(n graph.Node, provider addr.ProviderConfig) {
 	c.members, c.provider, c.entry, c.exit = append(c.members, n), provider, None, None
 }
 
-func (cs crowds) add(key crowdKey, n graph.Node, provider addr.ProviderConfig) {
+func (cs crowds) add(key crowdKey, n graph.Node, s Step) {
 	if cs[key] == nil {
-		cs[key] = &crowd{}
+		cs[key] = new([Other]crowd)
 	}
-	cs[key].add(n, provider)
+	cs[key][s.Kind].add(n, s.Provider)
 }
 
 // removals draws rules 2 to 5.
@@ -68,14 +68,14 @@ func (b *builder) gather() (crowds, []*dependents) {
 		if s.Kind == Other {
 			continue
 		}
-		key := crowdKey{block: s.Addr.Block(), kind: s.Kind}
-		targets.add(key, b.node(i), s.Provider)
+		key := crowdKey{block: s.Addr.Block()}
+		targets.add(key, b.node(i), s)
 		key.local, key.module = true, s.Addr.Module
-		targets.add(key, b.node(i), s.Provider)
+		targets.add(key, b.node(i), s)
 
-		at := slices.IndexFunc(byKey[key], func(g *dependents) bool { return slices.Equal(g.dependencies, s.Dependencies) })
+		at := slices.IndexFunc(byKey[key], func(g *dependents) bool { return g.kind == s.Kind && slices.Equal(g.dependencies, s.Dependencies) })
 		if at < 0 {
-			g := &dependents{key: key, dependencies: s.Dependencies}
+			g := &dependents{key: key, kind: s.Kind, dependencies: s.Dependencies}
 			at, byKey[key], groups = len(byKey[key]), append(byKey[key], g), append(groups, g)
 		}
 		byKey[key][at].add(b.node(i), s.Provider)
@@ -92,24 +92,27 @@ func (b *builder) relate(g *dependents, dependency addr.Block, targets crowds, m
 	if dependency.Module() == g.key.module.Module() {
 		key.local, key.module = true, g.key.module
 	}
-	key.kind = Destroy
-	destroys := targets[key] != nil
-	for _, key.kind = range []Kind{Apply, Destroy, Retire} {
-		a := targets[key]
-		if a == nil || g.key.kind == Apply && key.kind == Apply {
+	byKind := targets[key]
+	if byKind == nil {
+		return
+	}
+	destroys := len(byKind[Destroy].members) > 0
+	for kind := range Other {
+		a := &byKind[kind]
+		if len(a.members) == 0 || g.kind == Apply && kind == Apply {
 			continue
 		}
 		first, second := &g.crowd, a
-		if g.key.kind == Apply && key.kind == Destroy || g.key.kind == Retire && key.kind == Apply {
+		if g.kind == Apply && kind == Destroy || g.kind == Retire && kind == Apply {
 			first, second = second, first
 		}
 		edge := [2]graph.Node{b.exitOf(first), b.entryOf(second)}
 		// A provider may be configured from what its objects depend on, and
 		// stored dependencies may be the reverse of today's.
-		betweenProviders := !b.Strict && g.key.kind != Apply && g.provider != a.provider
+		betweenProviders := !b.Strict && g.kind != Apply && g.provider != a.provider
 		// An object that kept create_before_destroy from a block that is gone
 		// cannot outlast the replacement of one that has lost it.
-		outlasts := g.key.kind == Retire && key.kind == Apply && destroys
+		outlasts := g.kind == Retire && kind == Apply && destroys
 		// The peers lose a dependency when it moves, so it must cause no loop.
 		if betweenProviders || outlasts || moved || b.DependsOn(dependency, g.key.block) {
 			b.optional = append(b.optional, edge)
