@@ -35,13 +35,13 @@ func rows(shrink int) []row {
 		t := sized(name, size).lifecycle(100)
 		t.phases[0].pace = alone // A peer's cold run would add minutes, and the small row has it.
 		large = append(large, t)
-		for _, size := range []int{1000, 10_000, 100_000} {
-			growth = append(growth, sized(name, size).lifecycle(alone).warm())
+		for _, factor := range []int{1, 10, 100} {
+			growth = append(growth, sized(name, 1000).times(factor).lifecycle(alone).warm())
 		}
 	}
 	for _, w := range workload.Shapes {
-		size := shapeSizes[w.Name]
-		shapes = append(shapes, sized(w.Name, size/4).lifecycle(alone).warm(), sized(w.Name, size).lifecycle(1.5).warm())
+		quarter := sized(w.Name, shapeSizes[w.Name]/4)
+		shapes = append(shapes, quarter.lifecycle(alone).warm(), quarter.times(4).lifecycle(1.5).warm())
 	}
 	return []row{
 		{"tiny", "One resource; `version`", []trial{tiny(sized("flat", 1))}, []target{slowest(1), memoryShare(0.5)}},
@@ -61,6 +61,11 @@ func rows(shrink int) []row {
 }
 
 var engineWorkloads = []string{"flat", "linked", "modules", "blocks"}
+
+func (t trial) times(factor int) trial {
+	t.size *= factor
+	return t
+}
 
 func tiny(t trial) trial {
 	t = t.lifecycle(100)

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"plumb/internal/addr"
 	"plumb/internal/testenv"
 )
 
@@ -41,7 +42,11 @@ func newRunner(ctx context.Context, t trial, program, home string, mirrors []str
 		home: home, saved: filepath.Join(home, "saved"), serve: serviceFor(t.Workload),
 	}
 	if t.public != nil {
-		r.Dir, err = t.public.LayIn(r.Dir)
+		host := addr.TerraformHost
+		if program == testenv.Tofu {
+			host = addr.OpenTofuHost
+		}
+		r.Dir, err = t.public.LayIn(r.Dir, host)
 	} else {
 		err = testenv.WriteFiles(r.Dir, t.Files(t.size))
 	}

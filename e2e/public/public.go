@@ -20,6 +20,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
+	"plumb/internal/addr"
 	"plumb/internal/config"
 	"plumb/internal/testenv"
 )
@@ -50,16 +51,17 @@ const Variable = "PLUMB_PUBLIC_MODULES"
 func (m Module) Lay(t testing.TB) string {
 	t.Helper()
 	Clones(t)
-	dir, err := m.LayIn(t.TempDir())
+	dir, err := m.LayIn(t.TempDir(), addr.TerraformHost)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return dir
 }
 
-// LayIn is Lay under a given folder.
-func (m Module) LayIn(top string) (string, error) {
+// LayIn is Lay under a given folder, for a tool whose default registry is host.
+func (m Module) LayIn(top, host string) (string, error) {
 	l := newLayout(top)
+	l.host = host
 	dir, err := l.release(m)
 	if err == nil {
 		err = l.install("", dir)
@@ -98,9 +100,9 @@ func newLayout(top string) *layout {
 }
 
 type layout struct {
-	top      string
-	loader   *config.Loader
-	manifest struct{ Modules []config.ManifestEntry }
+	top, host string
+	loader    *config.Loader
+	manifest  struct{ Modules []config.ManifestEntry }
 }
 
 // install records the registry's modules that dir calls, at any depth. The
@@ -141,7 +143,8 @@ func (l *layout) locate(key, dir string, call *config.Call) (string, error) {
 		return "", err
 	}
 	child, err := l.release(Module{Repo: repo, Tag: v.Original(), Dir: address.Subdir})
-	l.manifest.Modules = append(l.manifest.Modules, config.ManifestEntry{Key: key, Source: address.String(), Version: v.String(), Dir: child})
+	source = strings.Replace(address.String(), addr.TerraformHost, l.host, 1)
+	l.manifest.Modules = append(l.manifest.Modules, config.ManifestEntry{Key: key, Source: source, Version: v.String(), Dir: child})
 	return child, err
 }
 
