@@ -34,7 +34,7 @@ func policy() *res.Type {
 		Fields: targetFields().With(res.Fields{
 			"alarm_arns":  res.Via(res.StringList().Output().As("Alarms"), nil, alarmARNs),
 			"name":        res.String().Required().Replaces().Length(1, 255).As("PolicyName"),
-			"policy_type": res.String().Default("StepScaling").OneOf(res.Enum[types.PolicyType]()...),
+			"policy_type": res.Choice[types.PolicyType]().Default("StepScaling"),
 			step:          stepFields().Conflicts(tracking, predictive),
 			tracking:      trackingFields().Conflicts(predictive),
 			predictive:    predictiveFields(),
@@ -61,11 +61,7 @@ func alarmARNs(alarms []types.Alarm) cty.Value {
 	if len(alarms) == 0 {
 		return cty.ListValEmpty(cty.String)
 	}
-	arns := make([]cty.Value, len(alarms))
-	for i, alarm := range alarms {
-		arns[i] = cty.StringVal(aws.ToString(alarm.AlarmARN))
-	}
-	return cty.ListVal(arns)
+	return cty.ListVal(res.Map(alarms, func(a types.Alarm) cty.Value { return cty.StringVal(aws.ToString(a.AlarmARN)) }))
 }
 
 // decimal is a string that holds a number, so that 0 differs from none.
@@ -83,9 +79,9 @@ func decimal() *res.Field {
 
 func stepFields() *res.Field {
 	return res.Block(res.Fields{
-		"adjustment_type":          res.String().OneOf(res.Enum[types.AdjustmentType]()...),
+		"adjustment_type":          res.Choice[types.AdjustmentType](),
 		"cooldown":                 res.Int(),
-		"metric_aggregation_type":  res.String().OneOf(res.Enum[types.MetricAggregationType]()...),
+		"metric_aggregation_type":  res.Choice[types.MetricAggregationType](),
 		"min_adjustment_magnitude": res.Int(),
 		"step_adjustment": res.BlockSet(res.Fields{
 			"metric_interval_lower_bound": decimal(),
@@ -125,7 +121,7 @@ func trackingFields() *res.Field {
 			"dimensions":  dimensions(),
 			"metric_name": res.String(),
 			"namespace":   res.String(),
-			"statistic":   res.String().OneOf(res.Enum[types.MetricStatistic]()...),
+			"statistic":   res.Choice[types.MetricStatistic](),
 			"unit":        res.String(),
 			"metrics":     res.BlockSet(query(metric, res.Bool().Default(true))).Conflicts("dimensions", "metric_name", "namespace", "statistic", "unit"),
 		}),
@@ -138,9 +134,9 @@ func predictiveFields() *res.Field {
 		return res.Block(res.Fields{"metric_data_query": res.BlockList(query(metric, res.Bool().Default(false))).Required().As("MetricDataQueries")})
 	}
 	return res.Block(res.Fields{
-		"max_capacity_breach_behavior": res.String().Implies("HonorMaxCapacity").OneOf(res.Enum[types.PredictiveScalingMaxCapacityBreachBehavior]()...),
+		"max_capacity_breach_behavior": res.Choice[types.PredictiveScalingMaxCapacityBreachBehavior]().Implies("HonorMaxCapacity"),
 		"max_capacity_buffer":          res.Int().Between(0, 100),
-		"mode":                         res.String().OrComputed().OneOf(res.Enum[types.PredictiveScalingMode]()...),
+		"mode":                         res.Choice[types.PredictiveScalingMode]().OrComputed(),
 		"scheduling_buffer_time":       res.Int().OrComputed().Between(0, 3600),
 		"metric_specification": res.BlockList(res.Fields{
 			"target_value": decimal().Required(),

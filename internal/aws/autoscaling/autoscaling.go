@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -15,15 +16,13 @@ func Types() []*res.Type {
 	return []*res.Type{group(), attachment(), trafficSourceAttachment(), groupTag(), policy(), schedule(), hook(), launchConfiguration()}
 }
 
-const lacking = "hashicorp/aws has no argument for it."
-
 // validationError is the code of nearly all that Auto Scaling refuses; only the message says more.
 const validationError = "ValidationError"
 
 // goneWithGroup puts a refusal down to a missing group only if a listing lacks it. The message
 // would not do: "not found" is also said of a group's launch configuration and load balancers.
 func goneWithGroup(o *res.Object, group string, err error) error {
-	if !res.Codes(validationError)(err) {
+	if !conn.Is(err, validationError) {
 		return err
 	}
 	return unlessGone(err, func() error { return res.Err(findGroup(o, group)) })
@@ -53,30 +52,8 @@ func unlessGone(err error, find func() error) error {
 
 func groupName() *res.Field { return res.String().Required().Replaces().Length(1, 255) }
 
-func arnField() *res.Field { return res.String().Check(res.ARN) }
-
 // number sends a 0 that is written.
 func number() *res.Field { return res.Int().Implies(0) }
-
-// written is true of an unknown value too.
-func written(config res.Values, name string) bool { return config.Has(name) || !config.Known(name) }
-
-// exactlyOne fails unless one of the arguments is written. Unknown ones may yet turn out either way.
-func exactlyOne(config res.Values, names ...string) error {
-	sure, maybe := 0, 0
-	for _, name := range names {
-		if config.Has(name) {
-			sure++
-		}
-		if written(config, name) {
-			maybe++
-		}
-	}
-	if sure > 1 || maybe == 0 {
-		return res.Invalid(names[0], "Give exactly one of %s.", strings.Join(names, ", "))
-	}
-	return nil
-}
 
 // planRemovals is for a set of blocks, told apart by key, with leaves that the schema calls computed though AWS
 // never fills them in. One that is no longer written is thus a change.

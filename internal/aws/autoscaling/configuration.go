@@ -41,8 +41,8 @@ func configurationFields() res.Fields {
 			return nil
 		}),
 		"metadata_options": res.Block(res.Fields{
-			"http_endpoint":               res.String().OrComputed().OneOf(res.Enum[types.InstanceMetadataEndpointState]()...),
-			"http_tokens":                 res.String().OrComputed().OneOf(res.Enum[types.InstanceMetadataHttpTokensState]()...),
+			"http_endpoint":               res.Choice[types.InstanceMetadataEndpointState]().OrComputed(),
+			"http_tokens":                 res.Choice[types.InstanceMetadataHttpTokensState]().OrComputed(),
 			"http_put_response_hop_limit": res.Int().OrComputed().Between(1, 64),
 		}).OrComputed(),
 		"root_block_device":      res.Block(volume()).OrComputed(),
@@ -56,7 +56,7 @@ func configurationFields() res.Fields {
 }
 
 func launchConfiguration() *res.Type {
-	const old, paravirtual = "EC2-Classic has ended.", "Only for paravirtual images; " + lacking
+	const old, paravirtual = "EC2-Classic has ended.", "Only for paravirtual images; " + res.NoArgument
 	find := func(o *res.Object) error { return res.Err(configurations.Get(o, "", o.Str("name"))) }
 	return &res.Type{
 		Name: "aws_launch_configuration", ImportID: "web-v3",
@@ -93,7 +93,7 @@ func launchConfiguration() *res.Type {
 		Unique:      res.UniqueBy("name", func(o *res.Object) (string, error) { return o.Str("name"), find(o) }),
 		Permissions: append(actions("CreateLaunchConfiguration DescribeLaunchConfigurations DeleteLaunchConfiguration"), "ec2:DescribeImages", "iam:PassRole"),
 		Unsent: map[string]string{
-			"*.ClassicLinkVPCId": old, "*.ClassicLinkVPCSecurityGroups": old, "*.InstanceId": lacking, "*.KernelId": paravirtual, "*.RamdiskId": paravirtual,
+			"*.ClassicLinkVPCId": old, "*.ClassicLinkVPCSecurityGroups": old, "*.InstanceId": res.NoArgument, "*.KernelId": paravirtual, "*.RamdiskId": paravirtual,
 		},
 	}
 }
@@ -130,7 +130,7 @@ var configurations = res.Batch[configuration]{Size: 50, Fetch: func(o *res.Objec
 // rootDevice is "" for an image that is no longer there.
 func rootDevice(o *res.Object) (string, error) {
 	out, err := conn.EC2(o.Region).DescribeImages(o.Ctx, &ec2.DescribeImagesInput{ImageIds: []string{o.Str("image_id")}})
-	if res.Codes("InvalidAMIID.NotFound", "InvalidAMIID.Unavailable")(err) || err == nil && len(out.Images) == 0 {
+	if conn.Is(err, "InvalidAMIID.NotFound", "InvalidAMIID.Unavailable") || err == nil && len(out.Images) == 0 {
 		return "", nil
 	}
 	if err != nil {

@@ -42,12 +42,12 @@ func groupUnsent() map[string]string {
 		"*.AvailabilityZoneIds", "*.AvailabilityZoneImpairmentPolicy", "*.DeletionProtection", "*.InstanceLifecyclePolicy", "*.SkipZonalShiftValidation",
 		"StartInstanceRefresh.Preferences.BakeTime",
 	} {
-		reasons[member] = lacking
+		reasons[member] = res.NoArgument
 	}
 	for _, member := range []string{
 		"InstancesDistribution.DistributionSegments", "LaunchTemplate.Overrides.ImageId", "LaunchTemplate.Overrides.InstanceRequirements.BaselinePerformanceFactors",
 	} {
-		reasons["*.MixedInstancesPolicy."+member], reasons["*.DesiredConfiguration.MixedInstancesPolicy."+member] = lacking, lacking
+		reasons["*.MixedInstancesPolicy."+member], reasons["*.DesiredConfiguration.MixedInstancesPolicy."+member] = res.NoArgument, res.NoArgument
 	}
 	return reasons
 }

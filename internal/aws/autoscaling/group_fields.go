@@ -33,10 +33,10 @@ func groupFields() res.Fields {
 		"availability_zones":  res.StringSet().OrComputed().Conflicts("vpc_zone_identifier"),
 		"vpc_zone_identifier": res.Via(res.StringSet().OrComputed(), joinSubnets, splitSubnets),
 		"availability_zone_distribution": res.Block(res.Fields{
-			"capacity_distribution_strategy": res.String().Default("balanced-best-effort").OneOf(res.Enum[types.CapacityDistributionStrategy]()...),
+			"capacity_distribution_strategy": res.Choice[types.CapacityDistributionStrategy]().Default("balanced-best-effort"),
 		}).OrComputed(),
 		"capacity_reservation_specification": res.Block(res.Fields{
-			"capacity_reservation_preference": res.String().OrComputed().OneOf(res.Enum[types.CapacityReservationPreference]()...),
+			"capacity_reservation_preference": res.Choice[types.CapacityReservationPreference]().OrComputed(),
 			"capacity_reservation_target": res.Block(res.Fields{
 				"capacity_reservation_ids":                 res.StringList().Conflicts("capacity_reservation_resource_group_arns"),
 				"capacity_reservation_resource_group_arns": res.StringList().Check(res.ARN),
@@ -60,7 +60,7 @@ func groupFields() res.Fields {
 		"initial_lifecycle_hook": res.BlockSet(hookFields()).Replaces().Unread().As("LifecycleHookSpecificationList"),
 		"warm_pool": res.Block(res.Fields{
 			"max_group_prepared_capacity": res.Int().Default(-1), "min_size": res.Int().Default(0),
-			"pool_state":            res.String().Default("Stopped").OneOf(res.Enum[types.WarmPoolState]()...),
+			"pool_state":            res.Choice[types.WarmPoolState]().Default("Stopped"),
 			"instance_reuse_policy": res.Block(res.Fields{"reuse_on_scale_in": res.Bool().Default(false)}),
 		}).As("WarmPoolConfiguration"),
 
@@ -120,7 +120,7 @@ func mixedInstances() *res.Field {
 
 func instanceRefresh() *res.Field {
 	return res.Block(res.Fields{
-		"strategy": res.String().Required().OneOf(res.Enum[types.RefreshStrategy]()...),
+		"strategy": res.Choice[types.RefreshStrategy]().Required(),
 		"triggers": res.StringSet(),
 		"preferences": res.Block(res.Fields{
 			"auto_rollback": res.Bool(), "skip_matching": res.Bool().Default(false),
@@ -128,8 +128,8 @@ func instanceRefresh() *res.Field {
 			"instance_warmup":              res.String().Between(0, 1<<31-1),
 			"max_healthy_percentage":       res.Int().Default(100).Between(100, 200),
 			"min_healthy_percentage":       res.Int().Default(90).Between(0, 100),
-			"scale_in_protected_instances": res.String().Default("Ignore").OneOf(res.Enum[types.ScaleInProtectedInstances]()...),
-			"standby_instances":            res.String().Default("Ignore").OneOf(res.Enum[types.StandbyInstances]()...),
+			"scale_in_protected_instances": res.Choice[types.ScaleInProtectedInstances]().Default("Ignore"),
+			"standby_instances":            res.Choice[types.StandbyInstances]().Default("Ignore"),
 			"alarm_specification":          res.Block(res.Fields{"alarms": res.StringList()}),
 		}),
 	})

@@ -21,7 +21,7 @@ func validateGroup(config res.Values, fields res.Fields) error {
 			return res.Invalid("instance_refresh", "triggers must name arguments of the group, and %q is none.%s", name, diag.Suggest(name, maps.Keys(fields)))
 		}
 	}
-	return exactlyOne(config, launchSources()...)
+	return config.ExactlyOne(launchSources()...)
 }
 
 const importedKey = "imported"
@@ -42,10 +42,10 @@ func planGroup(p *res.Planning) error {
 		}
 	}
 	follows("availability_zones", "vpc_zone_identifier")
-	if written(p.Config, "availability_zones") {
+	if p.Config.Written("availability_zones") {
 		follows("vpc_zone_identifier", "availability_zones")
 	}
-	if written(p.Config, "traffic_source") {
+	if p.Config.Written("traffic_source") {
 		follows("load_balancers", "traffic_source")
 		follows("target_group_arns", "traffic_source")
 	} else if p.Changed("load_balancers", "target_group_arns") {
@@ -80,7 +80,7 @@ func (s side) each(name string, amend func(side)) {
 
 // follows makes a string or number unknown if it is not written, and the string cause has changed.
 func (s side) follows(name, cause string) {
-	if !written(s.config, name) && written(s.config, cause) && s.next.Str(cause) != s.old.Str(cause) {
+	if !s.config.Written(name) && s.config.Written(cause) && s.next.Str(cause) != s.old.Str(cause) {
 		s.next.Unknown(name)
 	}
 }

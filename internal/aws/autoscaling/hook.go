@@ -17,7 +17,7 @@ func hookFields() res.Fields {
 		"lifecycle_transition":  res.String().Required().OneOf("autoscaling:EC2_INSTANCE_LAUNCHING", "autoscaling:EC2_INSTANCE_TERMINATING"),
 		"default_result":        res.String().OrComputed().OneOf("ABANDON", "CONTINUE"),
 		"heartbeat_timeout":     res.Int().Between(30, 7200),
-		"notification_metadata": res.String(), "notification_target_arn": arnField(), "role_arn": arnField(),
+		"notification_metadata": res.String(), "notification_target_arn": res.ARNString(), "role_arn": res.ARNString(),
 	}
 }
 
@@ -49,7 +49,7 @@ func hook() *res.Type {
 	}.declare(res.Type{
 		Name: "aws_autoscaling_lifecycle_hook", Summary: "A lifecycle hook of an Auto Scaling group.", ImportID: "web/drain", Fields: fields,
 		Plan: func(p *res.Planning) error {
-			if p.Old.Has("role_arn") && !written(p.Values, "role_arn") && p.Has("notification_target_arn") && !p.Changed("notification_target_arn") {
+			if p.Old.Has("role_arn") && !p.Written("role_arn") && p.Has("notification_target_arn") && !p.Changed("notification_target_arn") {
 				return res.Invalid("role_arn", "AWS keeps the role for as long as the hook has its target. Remove notification_target_arn too.")
 			}
 			return nil

@@ -47,7 +47,7 @@ func policy() *res.Type {
 			"target_tracking_configuration": trackingConfiguration(), "predictive_scaling_configuration": predictiveConfiguration(),
 		},
 		Plan: func(p *res.Planning) error {
-			if p.Changed("policy_type") && !written(p.Config, "metric_aggregation_type") {
+			if p.Changed("policy_type") && !p.Config.Written("metric_aggregation_type") {
 				p.Unknown("metric_aggregation_type")
 			}
 			return nil
@@ -55,7 +55,7 @@ func policy() *res.Type {
 		Permissions: actions("PutScalingPolicy DescribePolicies DeletePolicy"),
 		Unsent: map[string]string{
 			"PutScalingPolicy.MinAdjustmentStep": "An older name of MinAdjustmentMagnitude.",
-			"PutScalingPolicy.TargetTrackingConfiguration.CustomizedMetricSpecification.Metrics.Period": lacking,
+			"PutScalingPolicy.TargetTrackingConfiguration.CustomizedMetricSpecification.Metrics.Period": res.NoArgument,
 		},
 	})
 }
@@ -147,8 +147,8 @@ func predictiveConfiguration() *res.Field {
 		return res.Block(res.Fields{"metric_data_queries": res.BlockList(query(nil)).Required().AtMost(10)})
 	}
 	return res.Block(res.Fields{
-		"mode":                         res.String().Default("ForecastOnly").OneOf(res.Enum[types.PredictiveScalingMode]()...),
-		"max_capacity_breach_behavior": res.String().Default("HonorMaxCapacity").OneOf(res.Enum[types.PredictiveScalingMaxCapacityBreachBehavior]()...),
+		"mode":                         res.Choice[types.PredictiveScalingMode]().Default("ForecastOnly"),
+		"max_capacity_breach_behavior": res.Choice[types.PredictiveScalingMaxCapacityBreachBehavior]().Default("HonorMaxCapacity"),
 		"max_capacity_buffer":          res.String().Between(0, 100), "scheduling_buffer_time": res.String().Between(0, 3600),
 		"metric_specification": res.Block(res.Fields{
 			"target_value": res.Float().Required(),

@@ -50,7 +50,7 @@ func schedule() *res.Type {
 		},
 		Plan: func(p *res.Planning) error {
 			// Unless it is written, it is the next run of the old recurrence.
-			if !written(p.Config, "start_time") && p.Changed("recurrence", "time_zone") && written(p.Values, "recurrence") {
+			if !p.Config.Written("start_time") && p.Changed("recurrence", "time_zone") && p.Written("recurrence") {
 				p.Unknown("start_time")
 			}
 			return nil

@@ -44,7 +44,7 @@ func fields() res.Fields {
 		"listener": res.BlockSet(res.Fields{
 			"lb_port": port("LoadBalancerPort"), "lb_protocol": protocol("Protocol"),
 			"instance_port": port("InstancePort"), "instance_protocol": protocol("InstanceProtocol"),
-			"ssl_certificate_id": res.String().Check(res.ARN),
+			"ssl_certificate_id": res.ARNString(),
 		}).Required(),
 		"health_check": res.Block(res.Fields{
 			"target":   res.String().Required().Length(1, 1024).Matches(`(?i:(tcp|ssl):\d+|https?:\d+/.*)`, "TCP:port, SSL:port, HTTP:port/path or HTTPS:port/path"),

@@ -68,11 +68,7 @@ func read(o *res.Object) error {
 	o.Take(tags)
 	o.Set("arn", o.ARN("elasticloadbalancing", "loadbalancer/"+o.ID()))
 	o.Set("internal", aws.ToString(lb.Scheme) == "internal")
-	var ids []*string
-	for _, instance := range lb.Instances {
-		ids = append(ids, instance.InstanceId)
-	}
-	o.Set("instances", ids)
+	o.Set("instances", res.Map(lb.Instances, func(i types.Instance) *string { return i.InstanceId }))
 	var listeners []types.Listener
 	for _, d := range lb.ListenerDescriptions {
 		l := *d.Listener

@@ -121,11 +121,7 @@ func setSubnets(o *res.Object) error {
 }
 
 func instances(ids []string) []types.Instance {
-	all := make([]types.Instance, len(ids))
-	for i, id := range ids {
-		all[i].InstanceId = &id
-	}
-	return all
+	return res.Map(ids, func(id string) types.Instance { return types.Instance{InstanceId: &id} })
 }
 
 // setInstances adds first, so that there is always one to serve.

@@ -53,7 +53,7 @@ func metricAlarm() *res.Type {
 	}
 }
 
-func unit() *res.Field { return res.String().OneOf(res.Enum[types.StandardUnit]()...) }
+func unit() *res.Field { return res.Choice[types.StandardUnit]() }
 
 func alarmFields() res.Fields {
 	actions := func() *res.Field { return res.StringSet().Check(res.ARN) }
@@ -69,7 +69,7 @@ func alarmFields() res.Fields {
 		"insufficient_data_actions": actions(),
 		"ok_actions":                actions(),
 
-		"comparison_operator": res.String().OneOf(res.Enum[types.ComparisonOperator]()...),
+		"comparison_operator": res.Choice[types.ComparisonOperator](),
 		"datapoints_to_alarm": res.Int().Between(1, math.MaxInt32),
 		"evaluation_periods":  res.Int().Between(1, math.MaxInt32),
 		"threshold":           res.Float().Conflicts("threshold_metric_id"),
@@ -83,7 +83,7 @@ func alarmFields() res.Fields {
 		"metric_name":        ofOneMetric(res.String().Length(1, 255)),
 		"namespace":          ofOneMetric(res.String().Length(1, 255)),
 		"period":             ofOneMetric(res.Int()),
-		"statistic":          ofOneMetric(res.String().OneOf(res.Enum[types.Statistic]()...), "extended_statistic"),
+		"statistic":          ofOneMetric(res.Choice[types.Statistic](), "extended_statistic"),
 		"unit":               unit(),
 
 		"metric_query": res.BlockSet(res.Fields{

@@ -12,7 +12,6 @@ import (
 
 // dnsNamespace completes what the two kinds of namespace with a hosted zone have in common. visibility is Private or Public.
 func dnsNamespace(visibility string, t *res.Type) *res.Type {
-	const noArgument = "hashicorp/aws has no argument for it"
 	t.Fields.With(res.Fields{
 		"arn":         res.String().Output(),
 		"name":        namespaceName(253),
@@ -20,7 +19,7 @@ func dnsNamespace(visibility string, t *res.Type) *res.Type {
 		"hosted_zone": res.String().Output().As("Properties.DnsProperties.HostedZoneId"),
 	})
 	t.Tags, t.Delete = tagging(), deleteNamespace
-	t.Unsent = map[string]string{"*.Properties": noArgument, "*.Namespace.Properties": noArgument}
+	t.Unsent = map[string]string{"*.Properties": res.NoArgument, "*.Namespace.Properties": res.NoArgument}
 	t.Permissions = append(namespacePermissions(),
 		"servicediscovery:Create"+visibility+"DnsNamespace", "servicediscovery:Update"+visibility+"DnsNamespace",
 		// Cloud Map makes the zone with the caller's permissions.

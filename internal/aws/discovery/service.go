@@ -24,18 +24,18 @@ func service() *res.Type {
 			"name":          res.String().Required().Replaces().Length(1, 127),
 			"description":   res.String().Length(0, 1024),
 			"namespace_id":  res.String().OrComputed().Replaces().Means(res.LastPart),
-			"type":          res.String().OrComputed().Replaces().OneOf(res.Enum[types.ServiceTypeOption]()...),
+			"type":          res.Choice[types.ServiceTypeOption]().OrComputed().Replaces(),
 			"force_destroy": res.Bool().Default(false).Local().Noted("Deregisters all instances before the delete."),
 			"dns_config": res.Block(res.Fields{
 				"namespace_id":   res.String().Required().Replaces().Means(res.LastPart),
-				"routing_policy": res.String().Default("MULTIVALUE").Replaces().OneOf(res.Enum[types.RoutingPolicy]()...),
+				"routing_policy": res.Choice[types.RoutingPolicy]().Default("MULTIVALUE").Replaces(),
 				"dns_records": res.BlockList(res.Fields{
-					"type": res.String().Required().Replaces().OneOf(res.Enum[types.RecordType]()...),
+					"type": res.Choice[types.RecordType]().Required().Replaces(),
 					"ttl":  res.Int().Required().Between(0, math.MaxInt32),
 				}).Required(),
 			}),
 			"health_check_config": res.Block(res.Fields{
-				"type":              res.String().Replaces().OneOf(res.Enum[types.HealthCheckType]()...),
+				"type":              res.Choice[types.HealthCheckType]().Replaces(),
 				"failure_threshold": res.Int().Implies(1),
 				"resource_path":     res.String().Implies("/"),
 			}),
@@ -176,7 +176,7 @@ func deregisterAll(o *res.Object) error {
 		id, err := operationOf(conn.Discovery(o.Region).DeregisterInstance(o.Ctx, &sd.DeregisterInstanceInput{ServiceId: o.Ptr("id"), InstanceId: instance.Id}))
 		if err == nil {
 			operations = append(operations, id)
-		} else if !res.Codes("InstanceNotFound", "DuplicateRequest")(err) {
+		} else if !conn.Is(err, "InstanceNotFound", "DuplicateRequest") {
 			return err
 		}
 	}

@@ -161,7 +161,7 @@ func byNumber(v res.Values, d direction) map[int32]res.Values {
 }
 
 func subnetsOf(acl types.NetworkAcl) []string {
-	return each(acl.Associations, func(a types.NetworkAclAssociation) string { return aws.ToString(a.SubnetId) })
+	return res.Map(acl.Associations, func(a types.NetworkAclAssociation) string { return aws.ToString(a.SubnetId) })
 }
 
 func readACL(o *res.Object) error {
@@ -215,7 +215,7 @@ func convergeEntries(o *res.Object, d direction, live map[int32]types.NetworkAcl
 			continue
 		}
 		_, err := conn.EC2(o.Region).DeleteNetworkAclEntry(o.Ctx, &ec2.DeleteNetworkAclEntryInput{NetworkAclId: new(o.ID()), Egress: new(d == egress), RuleNumber: &number})
-		if err = unless(err, "InvalidNetworkAclEntry.NotFound"); err != nil {
+		if err = res.Unless(err, "InvalidNetworkAclEntry.NotFound"); err != nil {
 			return err
 		}
 	}
@@ -246,7 +246,7 @@ func putEntry(o *res.Object, d direction, number int32, e entry, exists bool) er
 	}
 	if !exists {
 		_, err := conn.EC2(o.Region).CreateNetworkAclEntry(o.Ctx, &in)
-		if err == nil || unless(err, "NetworkAclEntryAlreadyExists") != nil { // which follows a lost reply
+		if !conn.Is(err, "NetworkAclEntryAlreadyExists") { // which follows a lost reply
 			return err
 		}
 	}
@@ -257,7 +257,7 @@ func moveSubnet(o *res.Object, subnet string) error {
 	from, err := only(listACLs(o, is("association.subnet-id", subnet)))
 	at := slices.Index(subnetsOf(from), subnet)
 	switch {
-	case skipGone(err) != nil || aws.ToString(from.NetworkAclId) == o.ID():
+	case res.SkipGone(err) != nil || aws.ToString(from.NetworkAclId) == o.ID():
 		return err
 	case at < 0:
 		return res.Invalid("subnet_ids", "There is no subnet %s in this account and region.", subnet)

@@ -65,7 +65,7 @@ func routeTableAssociation() *res.Type {
 			return aws.ToString(a.RouteTableAssociationId), o.Str("subnet_id") + "/" + aws.ToString(a.RouteTableId), err
 		}},
 		Permissions: []string{"ec2:AssociateRouteTable", "ec2:DescribeRouteTables", "ec2:ReplaceRouteTableAssociation", "ec2:DisassociateRouteTable"},
-		Unsent:      map[string]string{"*.DryRun": noDryRun, "AssociateRouteTable.PublicIpv4Pool": noArgument},
+		Unsent:      map[string]string{"*.DryRun": noDryRun, "AssociateRouteTable.PublicIpv4Pool": res.NoArgument},
 	}
 }
 
@@ -116,18 +116,11 @@ func awaitAssociation(o *res.Object) error {
 	return o.Wait("the association", func() (bool, error) {
 		a, err := findAssociation(o)
 		if err != nil || aws.ToString(a.RouteTableId) != o.Str("route_table_id") {
-			return false, skipGone(err)
+			return false, res.SkipGone(err)
 		}
 		o.Set("id", a.RouteTableAssociationId)
 		return stateOf(a) == types.RouteTableAssociationStateCodeAssociated, nil
 	})
-}
-
-func skipGone(err error) error {
-	if res.IsGone(err) {
-		return nil
-	}
-	return err
 }
 
 // moveAssociation works from a fresh read, since a lost reply or a move outside Plumb has changed the id.
@@ -150,7 +143,7 @@ func moveAssociation(o *res.Object) error {
 }
 
 func dissociateTable(o *res.Object, id *string) error {
-	return unless(res.Err(conn.EC2(o.Region).DisassociateRouteTable(o.Ctx, &ec2.DisassociateRouteTableInput{AssociationId: id})), noAssociation)
+	return res.Unless(res.Err(conn.EC2(o.Region).DisassociateRouteTable(o.Ctx, &ec2.DisassociateRouteTableInput{AssociationId: id})), noAssociation)
 }
 
 func importAssociation(o *res.Object, id string) error {

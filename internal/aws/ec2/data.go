@@ -42,13 +42,13 @@ func argumentFilters(v res.Values, pairs ...string) (filters []types.Filter) {
 }
 
 func blockFilters(o *res.Object) []types.Filter {
-	return each(o.Blocks("filter"), func(f res.Values) types.Filter { return types.Filter{Name: f.Ptr("name"), Values: f.Strings("values")} })
+	return res.Map(o.Blocks("filter"), func(f res.Values) types.Filter { return types.Filter{Name: f.Ptr("name"), Values: f.Strings("values")} })
 }
 
 // searchFilters are those of the arguments, the filter blocks and the tags.
 func searchFilters(o *res.Object, pairs ...string) []types.Filter {
 	tags := o.Map("tags")
-	return slices.Concat(argumentFilters(o.Values, pairs...), blockFilters(o), each(slices.Sorted(maps.Keys(tags)), func(key string) types.Filter {
+	return slices.Concat(argumentFilters(o.Values, pairs...), blockFilters(o), res.Map(slices.Sorted(maps.Keys(tags)), func(key string) types.Filter {
 		return types.Filter{Name: new("tag:" + key), Values: []string{tags[key]}}
 	}))
 }
@@ -144,7 +144,7 @@ func subnetsData() *res.Type {
 		Fields: criteria().With(res.Fields{"ids": res.StringList().Output()}),
 		Read: func(o *res.Object) error {
 			found, err := listSubnets(o, searchFilters(o)...)
-			o.Set("ids", each(found, func(s types.Subnet) *string { return s.SubnetId }))
+			o.Set("ids", res.Map(found, func(s types.Subnet) *string { return s.SubnetId }))
 			o.SetID(o.Region.Name)
 			return err
 		},
@@ -157,7 +157,7 @@ func availabilityZonesData() *res.Type {
 		Name: "aws_availability_zones", Summary: "Lists the region's zones, in order of name.",
 		Fields: res.Fields{
 			"all_availability_zones": res.Bool(),
-			"state":                  res.String().OneOf(res.Enum[types.AvailabilityZoneState]()...),
+			"state":                  res.Choice[types.AvailabilityZoneState](),
 			"exclude_names":          res.StringSet(),
 			"exclude_zone_ids":       res.StringSet(),
 			"names":                  res.StringList().Output(),
@@ -181,9 +181,9 @@ func readZones(o *res.Object) error {
 	slices.SortFunc(zones, func(a, b types.AvailabilityZone) int {
 		return strings.Compare(aws.ToString(a.ZoneName), aws.ToString(b.ZoneName))
 	})
-	o.Set("names", each(zones, func(z types.AvailabilityZone) *string { return z.ZoneName }))
-	o.Set("zone_ids", each(zones, func(z types.AvailabilityZone) *string { return z.ZoneId }))
-	o.Set("group_names", each(zones, func(z types.AvailabilityZone) string { return aws.ToString(z.GroupName) }))
+	o.Set("names", res.Map(zones, func(z types.AvailabilityZone) *string { return z.ZoneName }))
+	o.Set("zone_ids", res.Map(zones, func(z types.AvailabilityZone) *string { return z.ZoneId }))
+	o.Set("group_names", res.Map(zones, func(z types.AvailabilityZone) string { return aws.ToString(z.GroupName) }))
 	o.SetID(o.Region.Name)
 	return nil
 }

@@ -46,7 +46,7 @@ func rulesData() *res.Type {
 		Fields: res.Fields{"ids": res.StringList().Output(), "tags": res.StringMap()},
 		Read: func(o *res.Object) error {
 			found, err := listRules(o, searchFilters(o)...)
-			o.Set("ids", each(found, func(r types.SecurityGroupRule) *string { return r.SecurityGroupRuleId }))
+			o.Set("ids", res.Map(found, func(r types.SecurityGroupRule) *string { return r.SecurityGroupRuleId }))
 			o.SetID(o.Region.Name)
 			return err
 		},

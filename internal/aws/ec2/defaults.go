@@ -106,6 +106,6 @@ func defaultRouteTable() *res.Type {
 			o.SetID(aws.ToString(t.RouteTableId))
 			return err
 		},
-		Unsent: map[string]string{"*.CarrierGatewayId": noArgument, "*.LocalGatewayId": noArgument},
+		Unsent: map[string]string{"*.CarrierGatewayId": res.NoArgument, "*.LocalGatewayId": res.NoArgument},
 	}, append(targets, "instance_id"))
 }

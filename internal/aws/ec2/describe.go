@@ -146,11 +146,3 @@ var (
 		return res.Index(found, func(t types.RouteTable) *string { return t.VpcId }), err
 	}}
 )
-
-func each[T, U any](items []T, f func(T) U) []U {
-	out := make([]U, len(items))
-	for i, item := range items {
-		out[i] = f(item)
-	}
-	return out
-}

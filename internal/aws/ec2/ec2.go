@@ -1,9 +1,11 @@
-// Package ec2 declares the network types of EC2: VPCs, subnets, security groups and their rules.
+// Package ec2 declares the types of EC2: networks, their routes and security groups, launch templates and images.
 package ec2
 
 import (
 	"errors"
+	"maps"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -99,7 +101,7 @@ func canonicalCIDR(s string) string {
 // needs fails if an argument is written and none of the others is.
 func needs(config res.Values, name string, others ...string) error {
 	for _, other := range others {
-		if written(config, other) {
+		if config.Written(other) {
 			return nil
 		}
 	}
@@ -109,10 +111,38 @@ func needs(config res.Values, name string, others ...string) error {
 	return res.Invalid(name, "%s needs %s. Add that, or remove it.", name, strings.Join(others, " or "))
 }
 
-// written is true of an unknown value too.
-func written(config res.Values, name string) bool { return config.Has(name) || !config.Known(name) }
-
 // arnOf returns the ARN of an object, whose owner may be another account.
 func arnOf(o *res.Object, owner *string, resource string) *string {
 	return new(strings.Join([]string{"arn", o.Partition, "ec2", o.Region.Name, aws.ToString(owner), resource}, ":"))
+}
+
+// byName narrows a search for objects like the planned one to those with its Name tag.
+func byName(o *res.Object) []types.Filter {
+	if name := o.Tags()["Name"]; name != "" {
+		return []types.Filter{is("tag:Name", name)}
+	}
+	return nil
+}
+
+func hasPlannedTags(o *res.Object, list []types.Tag) bool {
+	tags := map[string]string{}
+	for _, tag := range list {
+		tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
+	}
+	return maps.Equal(o.Managed(tags), o.Tags())
+}
+
+// oneInEach fails unless each block of a field has exactly one of the names.
+func oneInEach(config res.Values, field string, names ...string) error {
+	if slices.ContainsFunc(config.Blocks(field), func(block res.Values) bool { return block.ExactlyOne(names...) != nil }) {
+		return res.Invalid(field, "Give each %s exactly one of %s.", field, strings.Join(names, ", "))
+	}
+	return nil
+}
+
+func orNil(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return &s
 }

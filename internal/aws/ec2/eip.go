@@ -52,7 +52,7 @@ func addressTargets() []string {
 func elasticIP() *res.Type {
 	fields := res.Fields{
 		"address":                   res.String().Replaces().Unread(),
-		"domain":                    res.String().OrComputed().Replaces().OneOf(res.Enum[types.DomainType]()...),
+		"domain":                    res.Choice[types.DomainType]().OrComputed().Replaces(),
 		"ipam_pool_id":              res.String().OrComputed().Replaces(),
 		"network_border_group":      res.String().OrComputed().Replaces(),
 		"public_ipv4_pool":          res.String().OrComputed().Replaces(),
@@ -103,7 +103,7 @@ func createAddress(o *res.Object) error {
 	unused := func() ([]string, error) {
 		found, err := listAddresses(o, byName(o)...)
 		found = slices.DeleteFunc(found, func(a types.Address) bool { return a.AssociationId != nil || !hasPlannedTags(o, a.Tags) })
-		return each(found, func(a types.Address) string { return aws.ToString(a.AllocationId) }), err
+		return res.Map(found, func(a types.Address) string { return aws.ToString(a.AllocationId) }), err
 	}
 	id, err := o.CreateAmong(fmt.Sprint("address ", o.Tags()), unused, func(ctx context.Context) (string, error) {
 		out, err := conn.EC2(o.Region).AllocateAddress(ctx, &in)
@@ -137,7 +137,7 @@ func associateAddress(o *res.Object) error {
 	}
 	return o.WaitUpTo(res.Propagation, "the association", func() (bool, error) {
 		a, err := addresses.Get(o, "", o.ID())
-		return aws.ToString(a.AssociationId) == id, skipGone(err)
+		return aws.ToString(a.AssociationId) == id, res.SkipGone(err)
 	})
 }
 
@@ -147,7 +147,7 @@ func readAddress(o *res.Object) error {
 		return err
 	}
 	record, err := reverseRecords.Get(o, "", o.ID())
-	if err = unless(skipGone(err), "InvalidAction"); err != nil { // not every partition has the call
+	if err = res.Unless(res.SkipGone(err), "InvalidAction"); err != nil { // not every partition has the call
 		return err
 	}
 	o.Take(a)
@@ -180,7 +180,7 @@ func hostName(prefix string, ip *string, domain string) string {
 func deleteAddress(o *res.Object) error {
 	if o.Has("association_id") {
 		_, err := conn.EC2(o.Region).DisassociateAddress(o.Ctx, &ec2.DisassociateAddressInput{AssociationId: o.Ptr("association_id")})
-		if err = unless(err, noAssociation); err != nil {
+		if err = res.Unless(err, noAssociation); err != nil {
 			return err
 		}
 	}

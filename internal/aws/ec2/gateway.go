@@ -61,19 +61,11 @@ func internetGateway() *res.Type {
 	}
 }
 
-// byName narrows a search for objects like the planned one to those with its Name tag.
-func byName(o *res.Object) []types.Filter {
-	if name := o.Tags()["Name"]; name != "" {
-		return []types.Filter{is("tag:Name", name)}
-	}
-	return nil
-}
-
 func createGateway(o *res.Object) error {
 	unattached := func() ([]string, error) {
 		found, err := listGateways(o, byName(o)...)
 		found = slices.DeleteFunc(found, func(g types.InternetGateway) bool { return len(g.Attachments) > 0 || !hasPlannedTags(o, g.Tags) })
-		return each(found, func(g types.InternetGateway) string { return aws.ToString(g.InternetGatewayId) }), err
+		return res.Map(found, func(g types.InternetGateway) string { return aws.ToString(g.InternetGatewayId) }), err
 	}
 	id, err := o.CreateAmong(fmt.Sprint("internet gateway ", o.Tags()), unattached, func(ctx context.Context) (string, error) {
 		out, err := conn.EC2(o.Region).CreateInternetGateway(ctx, &ec2.CreateInternetGatewayInput{TagSpecifications: tagsOnCreate(o, types.ResourceTypeInternetGateway)})
@@ -91,7 +83,7 @@ func createGateway(o *res.Object) error {
 
 // attachedTo is the gateway's VPC, or "".
 func attachedTo(g types.InternetGateway) string {
-	return cmp.Or(each(g.Attachments, func(a types.InternetGatewayAttachment) string { return aws.ToString(a.VpcId) })...)
+	return cmp.Or(res.Map(g.Attachments, func(a types.InternetGatewayAttachment) string { return aws.ToString(a.VpcId) })...)
 }
 
 func readGateway(o *res.Object) error {
@@ -135,13 +127,5 @@ func detachGateway(o *res.Object) error {
 	err := o.Retry(0, res.Codes("DependencyViolation"), func() error {
 		return res.Err(conn.EC2(o.Region).DetachInternetGateway(o.Ctx, &ec2.DetachInternetGatewayInput{InternetGatewayId: new(o.ID()), VpcId: o.Old.Ptr("vpc_id")}))
 	})
-	return unless(err, "Gateway.NotAttached", "InvalidVpcID.NotFound")
-}
-
-// unless is nil for an error with one of the codes.
-func unless(err error, codes ...string) error {
-	if conn.Is(err, codes...) {
-		return nil
-	}
-	return err
+	return res.Unless(err, "Gateway.NotAttached", "InvalidVpcID.NotFound")
 }

@@ -58,7 +58,7 @@ func securityGroup() *res.Type {
 			"ec2:CreateSecurityGroup", "ec2:DescribeSecurityGroups", "ec2:DeleteSecurityGroup", "ec2:CreateTags", "ec2:DeleteTags",
 			"ec2:AuthorizeSecurityGroupIngress", "ec2:AuthorizeSecurityGroupEgress", "ec2:RevokeSecurityGroupIngress", "ec2:RevokeSecurityGroupEgress",
 		},
-		Unsent: revokedByKey(unsent(map[string]string{"CreateSecurityGroup.MaxRules": noArgument})),
+		Unsent: revokedByKey(unsent(map[string]string{"CreateSecurityGroup.MaxRules": res.NoArgument})),
 	}
 }
 

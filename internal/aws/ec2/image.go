@@ -85,7 +85,7 @@ func readImage(o *res.Object) error {
 	o.Set("tags", o.Managed(o.Map("tags")))
 	reason := cmp.Or(image.StateReason, &types.StateReason{Code: new("UNSET"), Message: new("UNSET")})
 	o.Set("state_reason", map[string]*string{"code": reason.Code, "message": reason.Message})
-	o.Set("block_device_mappings", each(image.BlockDeviceMappings, func(m types.BlockDeviceMapping) map[string]any {
+	o.Set("block_device_mappings", res.Map(image.BlockDeviceMappings, func(m types.BlockDeviceMapping) map[string]any {
 		if m.Ebs != nil && aws.ToString(m.DeviceName) == o.Str("root_device_name") {
 			o.Set("root_snapshot_id", m.Ebs.SnapshotId)
 		}

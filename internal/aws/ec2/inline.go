@@ -3,6 +3,7 @@ package ec2
 import (
 	"slices"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -11,7 +12,7 @@ func blockRules(block res.Values, group string) []rule {
 }
 
 func inlineRules(v res.Values, d direction, group string) []rule {
-	return slices.Concat(each(v.Blocks(string(d)), func(block res.Values) []rule { return blockRules(block, group) })...)
+	return slices.Concat(res.Map(v.Blocks(string(d)), func(block res.Values) []rule { return blockRules(block, group) })...)
 }
 
 func checkInline(config res.Values, d direction) error {
@@ -37,7 +38,7 @@ func checkInline(config res.Values, d direction) error {
 // after a call whose reply was lost, or which rested on a stale one.
 func setInline(o *res.Object) error {
 	stale := func(err error) bool {
-		return res.Codes("InvalidPermission.Duplicate")(err) || o.New() && (res.IsGone(err) || res.Says(err, noGroup, o.ID()))
+		return conn.Is(err, "InvalidPermission.Duplicate") || o.New() && (res.IsGone(err) || res.Says(err, noGroup, o.ID()))
 	}
 	return o.Retry(res.Propagation, stale, func() error {
 		g, err := groups.Get(o, "", o.ID())

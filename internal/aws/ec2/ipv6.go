@@ -18,7 +18,7 @@ func (b ipv6Block) associated() bool { return b.state == "associated" }
 func (b ipv6Block) changing() bool   { return b.state == "associating" || b.state == "disassociating" }
 
 func vpcBlocks(v types.Vpc) []ipv6Block {
-	return each(v.Ipv6CidrBlockAssociationSet, func(a types.VpcIpv6CidrBlockAssociation) ipv6Block {
+	return res.Map(v.Ipv6CidrBlockAssociationSet, func(a types.VpcIpv6CidrBlockAssociation) ipv6Block {
 		return ipv6Block{
 			aws.ToString(a.AssociationId), aws.ToString(a.Ipv6CidrBlock), string(a.Ipv6CidrBlockState.State),
 			aws.ToString(a.Ipv6Pool), aws.ToString(a.NetworkBorderGroup),
@@ -27,7 +27,7 @@ func vpcBlocks(v types.Vpc) []ipv6Block {
 }
 
 func subnetBlocks(s types.Subnet) []ipv6Block {
-	return each(s.Ipv6CidrBlockAssociationSet, func(a types.SubnetIpv6CidrBlockAssociation) ipv6Block {
+	return res.Map(s.Ipv6CidrBlockAssociationSet, func(a types.SubnetIpv6CidrBlockAssociation) ipv6Block {
 		return ipv6Block{id: aws.ToString(a.AssociationId), cidr: aws.ToString(a.Ipv6CidrBlock), state: string(a.Ipv6CidrBlockState.State)}
 	})
 }
@@ -75,7 +75,7 @@ func awaitDropped(o *res.Object, id string, current func(*res.Object) ([]ipv6Blo
 func associate(o *res.Object, field string, current func(*res.Object) ([]ipv6Block, error), call func(context.Context) (string, error)) error {
 	id, err := o.CreateAmong("block "+o.ID(), func() ([]string, error) {
 		blocks, err := current(o)
-		return each(blocks, func(b ipv6Block) string { return b.id }), err
+		return res.Map(blocks, func(b ipv6Block) string { return b.id }), err
 	}, call)
 	if err != nil {
 		return err

@@ -41,8 +41,8 @@ func natFields() res.Fields {
 	}
 	fields := res.Fields{
 		"allocation_id":      res.String().Replaces(),
-		"availability_mode":  res.String().OrComputed().Replaces().OneOf(res.Enum[types.AvailabilityMode]()...),
-		"connectivity_type":  res.String().Default("public").Replaces().OneOf(res.Enum[types.ConnectivityType]()...),
+		"availability_mode":  res.Choice[types.AvailabilityMode]().OrComputed().Replaces(),
+		"connectivity_type":  res.Choice[types.ConnectivityType]().Default("public").Replaces(),
 		"private_ip":         res.String().OrComputed().Replaces().As("PrivateIp", "PrivateIpAddress"),
 		"subnet_id":          res.String().Replaces(),
 		"vpc_id":             res.String().OrComputed().Replaces(),
@@ -78,7 +78,7 @@ func natGateway() *res.Type {
 			"ec2:AssignPrivateNatGatewayAddress", "ec2:UnassignPrivateNatGatewayAddress", "ec2:CreateTags", "ec2:DeleteTags",
 		},
 		Unsent: unsent(map[string]string{
-			"*.MaxDrainDurationSeconds": noArgument, "AssignPrivateNatGatewayAddress.PrivateIpAddressCount": "Another count replaces the gateway.",
+			"*.MaxDrainDurationSeconds": res.NoArgument, "AssignPrivateNatGatewayAddress.PrivateIpAddressCount": "Another count replaces the gateway.",
 		}),
 	}
 }
@@ -91,7 +91,7 @@ func checkNAT(c res.Values) error {
 		return res.Invalid(secondaryCount, "A public NAT gateway has a private address for each of %s. Remove %s.", secondaryAllocations, secondaryCount)
 	}
 	for _, block := range c.Blocks(zoneAddresses) {
-		if !written(block, "allocation_ids") {
+		if !block.Written("allocation_ids") {
 			return res.Invalid(zoneAddresses, "A zone needs at least one of allocation_ids. Add one, or remove the block.")
 		}
 	}
@@ -119,7 +119,7 @@ func planNAT(p *res.Planning) error {
 		if !p.Config.Known(zoneAddresses) && len(p.Blocks(zoneAddresses)) == len(p.Old.Blocks(zoneAddresses)) {
 			p.Unknown(zoneAddresses) // they may yet be the same, and are then kept as they are stored
 		}
-		if p.Old.Has(zoneAddresses) != written(p.Values, zoneAddresses) && p.Old.Str("availability_mode") == "regional" {
+		if p.Old.Has(zoneAddresses) != p.Written(zoneAddresses) && p.Old.Str("availability_mode") == "regional" {
 			p.Unknown(autoMode)
 			p.Replace(autoMode)
 		}
@@ -149,7 +149,7 @@ func createNAT(o *res.Object) error {
 	return o.Wait("the gateway to be available", func() (bool, error) {
 		n, err := natGateways.Get(o, "", o.ID())
 		if err != nil || n.State == types.NatGatewayStatePending || n.State == types.NatGatewayStateAvailable {
-			return n.State == types.NatGatewayStateAvailable, skipGone(err)
+			return n.State == types.NatGatewayStateAvailable, res.SkipGone(err)
 		}
 		return false, fmt.Errorf("%s is %s: %s (%s)", o.ID(), n.State, aws.ToString(n.FailureMessage), aws.ToString(n.FailureCode))
 	})
@@ -216,7 +216,7 @@ func takeZones(o *res.Object, live []types.NatGatewayAddress) {
 		byZone[aws.ToString(a.AvailabilityZoneId)] = append(byZone[aws.ToString(a.AvailabilityZoneId)], a)
 	}
 	for id, all := range byZone {
-		block := map[string]any{"availability_zone_id": id, "allocation_ids": each(all, allocationOf)}
+		block := map[string]any{"availability_zone_id": id, "allocation_ids": res.Map(all, allocationOf)}
 		if !slices.ContainsFunc(o.Blocks(zoneAddresses), func(known res.Values) bool { return !known.Has("availability_zone") && inZone(known, all[0]) }) {
 			block["availability_zone"] = all[0].AvailabilityZone
 		}

@@ -75,12 +75,12 @@ func lists(v res.Values, a types.NatGatewayAddress) bool {
 }
 
 func dropAddresses(o *res.Object, all []types.NatGatewayAddress) error {
-	keys := each(all, keyOf)
+	keys := res.Map(all, keyOf)
 	return changeAddresses(o, keys, false, func() error {
 		if all[0].AllocationId == nil {
 			return res.Err(conn.EC2(o.Region).UnassignPrivateNatGatewayAddress(o.Ctx, &ec2.UnassignPrivateNatGatewayAddressInput{NatGatewayId: new(o.ID()), PrivateIpAddresses: keys}))
 		}
-		ids := each(all, func(a types.NatGatewayAddress) string { return aws.ToString(a.AssociationId) })
+		ids := res.Map(all, func(a types.NatGatewayAddress) string { return aws.ToString(a.AssociationId) })
 		return res.Err(conn.EC2(o.Region).DisassociateNatGatewayAddress(o.Ctx, &ec2.DisassociateNatGatewayAddressInput{NatGatewayId: new(o.ID()), AssociationIds: ids}))
 	})
 }

@@ -181,13 +181,6 @@ func holds(some map[ruleKey]rule, r rule) bool {
 	return ok && found.description == r.description
 }
 
-func orNil(s string) *string {
-	if s == "" {
-		return nil
-	}
-	return &s
-}
-
 func (r rule) permission() types.IpPermission {
 	p, description := types.IpPermission{IpProtocol: &r.protocol}, orNil(r.description)
 	if r.protocol != anyProtocol { // EC2 ignores them for a protocol that has none
@@ -208,7 +201,7 @@ func (r rule) permission() types.IpPermission {
 
 // authorize adds rules, all or none.
 func (d direction) authorize(ctx context.Context, o *res.Object, group string, all []rule, tags []types.TagSpecification) ([]types.SecurityGroupRule, error) {
-	permissions := each(all, rule.permission)
+	permissions := res.Map(all, rule.permission)
 	if d == egress {
 		out, err := conn.EC2(o.Region).AuthorizeSecurityGroupEgress(ctx, &ec2.AuthorizeSecurityGroupEgressInput{GroupId: &group, IpPermissions: permissions, TagSpecifications: tags})
 		return cmp.Or(out, &ec2.AuthorizeSecurityGroupEgressOutput{}).SecurityGroupRules, err
@@ -229,7 +222,7 @@ func (d direction) revoke(o *res.Object, group string, all []rule) error {
 	if len(all) == 0 {
 		return nil
 	}
-	err := d.sendRevoke(o, group, each(all, func(r rule) types.IpPermission { return rule{r.ruleKey, "", r.account}.permission() }), nil)
+	err := d.sendRevoke(o, group, res.Map(all, func(r rule) types.IpPermission { return rule{r.ruleKey, "", r.account}.permission() }), nil)
 	switch {
 	case !conn.Is(err, "InvalidPermission.NotFound"):
 		return err

@@ -47,14 +47,6 @@ func routeFields(ipv4, ipv6 string, targets []string) res.Fields {
 	return fields
 }
 
-// oneInEach fails unless each block of a field has exactly one of the names.
-func oneInEach(config res.Values, field string, names ...string) error {
-	if slices.ContainsFunc(config.Blocks(field), func(block res.Values) bool { return block.ExactlyOne(names...) != nil }) {
-		return res.Invalid(field, "Give each %s exactly one of %s.", field, strings.Join(names, ", "))
-	}
-	return nil
-}
-
 // route is a route as EC2 has it. The API gives an endpoint as a gateway.
 type route struct {
 	types.Route
@@ -122,7 +114,7 @@ func dropRoute(o *res.Object, table string, r types.Route) error {
 			RouteTableId: &table, DestinationCidrBlock: r.DestinationCidrBlock, DestinationIpv6CidrBlock: r.DestinationIpv6CidrBlock, LocalTarget: new(true),
 		}))
 	}
-	return unless(res.Err(conn.EC2(o.Region).DeleteRoute(o.Ctx, &ec2.DeleteRouteInput{
+	return res.Unless(res.Err(conn.EC2(o.Region).DeleteRoute(o.Ctx, &ec2.DeleteRouteInput{
 		RouteTableId: &table, DestinationCidrBlock: r.DestinationCidrBlock, DestinationIpv6CidrBlock: r.DestinationIpv6CidrBlock,
 		DestinationPrefixListId: r.DestinationPrefixListId,
 	})), "InvalidRoute.NotFound")
@@ -172,17 +164,15 @@ func singleRoute() *res.Type {
 		Update:      func(o *res.Object) error { return redirectRoute(o, o.Str("route_table_id"), o.Values) },
 		Permissions: []string{"ec2:CreateRoute", "ec2:DescribeRouteTables", "ec2:ReplaceRoute", "ec2:DeleteRoute"},
 		Unsent: map[string]string{
-			"*.DryRun": noDryRun, "*.InstanceId": "An instance is named by its network interface.", "*.OdbNetworkArn": noArgument,
+			"*.DryRun": noDryRun, "*.InstanceId": "An instance is named by its network interface.", "*.OdbNetworkArn": res.NoArgument,
 			"ReplaceRoute.LocalTarget": "Sent for an imported local route.",
 		},
 	}
 }
 
-const noArgument = "hashicorp/aws has no argument for it."
-
 // routeID is the plugin's, which ends in a checksum of the destination.
 func routeID(o *res.Object) string {
-	destination := cmp.Or(each(routeDestinations(), o.Str)...)
+	destination := cmp.Or(res.Map(routeDestinations(), o.Str)...)
 	return fmt.Sprintf("r-%s%d", o.Str("route_table_id"), crc32.ChecksumIEEE([]byte(destination)))
 }
 

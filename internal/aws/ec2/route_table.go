@@ -26,7 +26,7 @@ func tableType(t res.Type, targets []string) *res.Type {
 	t.Validate = func(c res.Values) error { return checkRoutes(c, targets) }
 	t.Permissions = append(t.Permissions, "ec2:DescribeRouteTables", "ec2:CreateRoute", "ec2:ReplaceRoute", "ec2:DeleteRoute",
 		"ec2:EnableVgwRoutePropagation", "ec2:DisableVgwRoutePropagation", "ec2:CreateTags", "ec2:DeleteTags")
-	t.Unsent["*.OdbNetworkArn"] = noArgument
+	t.Unsent["*.OdbNetworkArn"] = res.NoArgument
 	unsent(t.Unsent)
 	return &t
 }
@@ -54,7 +54,7 @@ func checkRoutes(config res.Values, targets []string) error {
 	seen := map[string]res.Values{}
 	for _, block := range config.Blocks("route") {
 		to := destinationOf(block)
-		if other, twice := seen[to]; twice && to != "" && block.Known(targets...) && other.Known(targets...) && !slices.Equal(each(targets, block.Str), each(targets, other.Str)) {
+		if other, twice := seen[to]; twice && to != "" && block.Known(targets...) && other.Known(targets...) && !slices.Equal(res.Map(targets, block.Str), res.Map(targets, other.Str)) {
 			return res.Invalid("route", "Two routes have the same destination, and a table can hold only one. Remove one of them.")
 		}
 		seen[to] = block
@@ -77,7 +77,7 @@ func (r route) belongsToAWS(t types.RouteTable) bool {
 }
 
 func propagating(t types.RouteTable) []string {
-	return each(t.PropagatingVgws, func(p types.PropagatingVgw) string { return aws.ToString(p.GatewayId) })
+	return res.Map(t.PropagatingVgws, func(p types.PropagatingVgw) string { return aws.ToString(p.GatewayId) })
 }
 
 func readRouteTable(o *res.Object) error {
@@ -150,7 +150,7 @@ func convergeRoutes(o *res.Object, t types.RouteTable) error {
 // addInlineRoute takes a route that is already there for the result of a call whose reply was lost, if it has the same target.
 func addInlineRoute(o *res.Object, block res.Values) error {
 	err := addRoute(o.Ctx, o, o.ID(), block)
-	if unless(err, "RouteAlreadyExists") != nil || err == nil {
+	if !conn.Is(err, "RouteAlreadyExists") {
 		return err
 	}
 	var found route

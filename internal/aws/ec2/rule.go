@@ -185,7 +185,7 @@ func deleteRule(o *res.Object) error {
 
 func describeRule(o *res.Object) error {
 	group, d, own := ownRules(o)
-	permissions := each(own, rule.permission)
+	permissions := res.Map(own, rule.permission)
 	if d == egress {
 		return res.Err(conn.EC2(o.Region).UpdateSecurityGroupRuleDescriptionsEgress(o.Ctx, &ec2.UpdateSecurityGroupRuleDescriptionsEgressInput{GroupId: &group, IpPermissions: permissions}))
 	}

@@ -26,7 +26,7 @@ func subnetFields() res.Fields {
 		"vpc_id":               res.String().Required().Replaces(),
 		"availability_zone":    res.String().OrComputed().Replaces().Conflicts("availability_zone_id"),
 		"availability_zone_id": res.String().OrComputed().Replaces(),
-		"outpost_arn":          res.String().Check(res.ARN).Replaces(),
+		"outpost_arn":          res.ARNString().Replaces(),
 
 		"cidr_block":          cidr(res.String(), false).OrComputed().Replaces().Conflicts("ipv4_netmask_length"),
 		"ipv4_ipam_pool_id":   res.String().Replaces().Unread(),
@@ -48,7 +48,7 @@ func subnetFields() res.Fields {
 
 		"enable_resource_name_dns_a_record_on_launch":    off().As(dns + "EnableResourceNameDnsARecord"),
 		"enable_resource_name_dns_aaaa_record_on_launch": off().As(dns + "EnableResourceNameDnsAAAARecord"),
-		"private_dns_hostname_type_on_launch":            res.String().OneOf(res.Enum[types.HostnameType]()...).OrComputed().As(dns + "HostnameType"),
+		"private_dns_hostname_type_on_launch":            res.Choice[types.HostnameType]().OrComputed().As(dns + "HostnameType"),
 	}
 }
 
@@ -148,7 +148,7 @@ func similarSubnets(o *res.Object) ([]string, error) {
 	filters := argumentFilters(o.Values, subnetFilters...)
 	found, err := listSubnets(o, filters...)
 	found = slices.DeleteFunc(found, func(s types.Subnet) bool { return !hasPlannedTags(o, s.Tags) })
-	return each(found, func(s types.Subnet) string { return aws.ToString(s.SubnetId) }), err
+	return res.Map(found, func(s types.Subnet) string { return aws.ToString(s.SubnetId) }), err
 }
 
 // updateSubnet turns settings off before it changes the IPv6 block, and on afterwards, since some need one.

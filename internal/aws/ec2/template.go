@@ -76,7 +76,7 @@ func templateUnsent() map[string]string {
 		"NetworkInterfaces.EnaQueueCount", "Placement.AvailabilityZoneId", "SecondaryInterfaces.EnaQueueCount",
 		"SecondaryInterfaces.Ipv6AddressCount", "SecondaryInterfaces.Ipv6Addresses", "SecondaryInterfaces.VlanMode",
 	} {
-		reasons["*.LaunchTemplateData."+member] = noArgument
+		reasons["*.LaunchTemplateData."+member] = res.NoArgument
 	}
 	return reasons
 }
@@ -139,7 +139,7 @@ func addTemplateVersion(o *res.Object) error {
 func setDefaultVersion(o *res.Object) error {
 	in := ec2.ModifyLaunchTemplateInput{LaunchTemplateId: new(o.ID()), DefaultVersion: new(strconv.Itoa(int(o.Int("default_version"))))}
 	justMade := func(err error) bool {
-		return res.Codes(noTemplateVersion)(err) && o.Int("default_version") == o.Int("latest_version")
+		return conn.Is(err, noTemplateVersion) && o.Int("default_version") == o.Int("latest_version")
 	}
 	return o.Retry(res.Propagation, justMade, func() error { return res.Err(conn.EC2(o.Region).ModifyLaunchTemplate(o.Ctx, &in)) })
 }
@@ -177,7 +177,7 @@ func readTemplate(o *res.Object) error {
 	}
 	in := ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: t.LaunchTemplateId, Versions: []string{strconv.FormatInt(aws.ToInt64(t.LatestVersionNumber), 10)}}
 	var out *ec2.DescribeLaunchTemplateVersionsOutput
-	err = o.Retry(res.Propagation, func(err error) bool { return o.Wrote() && res.Codes(noTemplateVersion)(err) }, func() (err error) {
+	err = o.Retry(res.Propagation, func(err error) bool { return o.Wrote() && conn.Is(err, noTemplateVersion) }, func() (err error) {
 		out, err = conn.EC2(o.Region).DescribeLaunchTemplateVersions(o.Ctx, &in)
 		return err
 	})

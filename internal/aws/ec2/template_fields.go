@@ -22,19 +22,12 @@ func triState() *res.Field {
 	}).OneOf("true", "false")
 }
 
-func choice[E interface {
-	~string
-	Values() []E
-}]() *res.Field {
-	return res.String().OneOf(res.Enum[E]()...)
-}
-
 // launchData are the settings that a version of a launch template holds.
 func launchData() res.Fields {
 	return res.Fields{
 		"image_id": res.String(), "kernel_id": res.String(), "ram_disk_id": res.String(), "key_name": res.String(), "user_data": res.String(),
 		"disable_api_stop": res.Bool(), "disable_api_termination": res.Bool(), "ebs_optimized": triState(),
-		"instance_initiated_shutdown_behavior": choice[types.ShutdownBehavior](),
+		"instance_initiated_shutdown_behavior": res.Choice[types.ShutdownBehavior](),
 
 		"instance_type":          res.String().Conflicts("instance_requirements"),
 		"instance_requirements":  InstanceRequirements(true),
@@ -44,59 +37,59 @@ func launchData() res.Fields {
 		"block_device_mappings": res.BlockList(res.Fields{
 			"device_name": res.String(), "no_device": res.String(), "virtual_name": res.String(),
 			"ebs": optional(res.Fields{
-				"delete_on_termination": triState(), "encrypted": triState(), "kms_key_id": res.String().Check(res.ARN), "snapshot_id": res.String(),
+				"delete_on_termination": triState(), "encrypted": triState(), "kms_key_id": res.ARNString(), "snapshot_id": res.String(),
 				"iops": res.Int().OrComputed(), "throughput": res.Int().OrComputed(), "volume_size": res.Int().OrComputed(),
-				"volume_initialization_rate": res.Int().OrComputed(), "volume_type": choice[types.VolumeType]().OrComputed(),
+				"volume_initialization_rate": res.Int().OrComputed(), "volume_type": res.Choice[types.VolumeType]().OrComputed(),
 			}),
 		}),
 		"capacity_reservation_specification": optional(res.Fields{
-			"capacity_reservation_preference": choice[types.CapacityReservationPreference](),
+			"capacity_reservation_preference": res.Choice[types.CapacityReservationPreference](),
 			"capacity_reservation_target": optional(res.Fields{
 				"capacity_reservation_id":                 res.String().Conflicts("capacity_reservation_resource_group_arn"),
-				"capacity_reservation_resource_group_arn": res.String().Check(res.ARN),
+				"capacity_reservation_resource_group_arn": res.ARNString(),
 			}),
 		}),
 		"cpu_options": optional(res.Fields{
-			"amd_sev_snp": choice[types.AmdSevSnpSpecification](), "nested_virtualization": choice[types.NestedVirtualizationSpecification](),
+			"amd_sev_snp": res.Choice[types.AmdSevSnpSpecification](), "nested_virtualization": res.Choice[types.NestedVirtualizationSpecification](),
 			"core_count": res.Int(), "threads_per_core": res.Int(),
 		}),
 		"credit_specification": optional(res.Fields{"cpu_credits": res.String().OneOf("standard", "unlimited")}),
 		"enclave_options":      res.Block(res.Fields{"enabled": res.Bool().Default(false)}),
 		"hibernation_options":  res.Block(res.Fields{"configured": res.Bool().Required()}),
 		"monitoring":           res.Block(res.Fields{"enabled": res.Bool().Default(false)}),
-		"iam_instance_profile": optional(res.Fields{"arn": res.String().Check(res.ARN).Conflicts("name"), "name": res.String()}),
+		"iam_instance_profile": optional(res.Fields{"arn": res.ARNString().Conflicts("name"), "name": res.String()}),
 		"instance_market_options": optional(res.Fields{
-			"market_type": choice[types.MarketType](),
+			"market_type": res.Choice[types.MarketType](),
 			"spot_options": optional(res.Fields{
-				"block_duration_minutes": res.Int(), "max_price": res.String(), "spot_instance_type": choice[types.SpotInstanceType](),
-				"instance_interruption_behavior": choice[types.InstanceInterruptionBehavior](), "valid_until": Timestamp().OrComputed(),
+				"block_duration_minutes": res.Int(), "max_price": res.String(), "spot_instance_type": res.Choice[types.SpotInstanceType](),
+				"instance_interruption_behavior": res.Choice[types.InstanceInterruptionBehavior](), "valid_until": Timestamp().OrComputed(),
 			}),
 		}),
-		"license_specification": res.BlockSet(res.Fields{"license_configuration_arn": res.String().Required().Check(res.ARN)}),
-		"maintenance_options":   optional(res.Fields{"auto_recovery": choice[types.LaunchTemplateAutoRecoveryState]()}),
+		"license_specification": res.BlockSet(res.Fields{"license_configuration_arn": res.ARNString().Required()}),
+		"maintenance_options":   optional(res.Fields{"auto_recovery": res.Choice[types.LaunchTemplateAutoRecoveryState]()}),
 		"metadata_options": optional(res.Fields{
-			"http_endpoint":               choice[types.LaunchTemplateInstanceMetadataEndpointState]().OrComputed(),
-			"http_protocol_ipv6":          choice[types.LaunchTemplateInstanceMetadataProtocolIpv6]().OrComputed(),
+			"http_endpoint":               res.Choice[types.LaunchTemplateInstanceMetadataEndpointState]().OrComputed(),
+			"http_protocol_ipv6":          res.Choice[types.LaunchTemplateInstanceMetadataProtocolIpv6]().OrComputed(),
 			"http_put_response_hop_limit": res.Int().OrComputed().Between(1, 64),
-			"http_tokens":                 choice[types.LaunchTemplateHttpTokensState]().OrComputed(),
-			"instance_metadata_tags":      choice[types.LaunchTemplateInstanceMetadataTagsState]().OrComputed(),
+			"http_tokens":                 res.Choice[types.LaunchTemplateHttpTokensState]().OrComputed(),
+			"instance_metadata_tags":      res.Choice[types.LaunchTemplateInstanceMetadataTagsState]().OrComputed(),
 		}).OrComputed(),
-		"network_performance_options": optional(res.Fields{"bandwidth_weighting": choice[types.InstanceBandwidthWeighting]()}),
+		"network_performance_options": optional(res.Fields{"bandwidth_weighting": res.Choice[types.InstanceBandwidthWeighting]()}),
 		"placement": optional(res.Fields{
 			"affinity": res.String(), "availability_zone": res.String(), "group_id": res.String().Conflicts("group_name"), "group_name": res.String(),
-			"host_id": res.String(), "host_resource_group_arn": res.String().Check(res.ARN).Conflicts("host_id"),
-			"partition_number": res.Int(), "spread_domain": res.String(), "tenancy": choice[types.Tenancy](),
+			"host_id": res.String(), "host_resource_group_arn": res.ARNString().Conflicts("host_id"),
+			"partition_number": res.Int(), "spread_domain": res.String(), "tenancy": res.Choice[types.Tenancy](),
 		}),
 		"private_dns_name_options": res.Block(res.Fields{
 			"enable_resource_name_dns_a_record": res.Bool().Default(false), "enable_resource_name_dns_aaaa_record": res.Bool().Default(false),
-			"hostname_type": choice[types.HostnameType](),
+			"hostname_type": res.Choice[types.HostnameType](),
 		}),
 		"secondary_interfaces": res.BlockList(res.Fields{
-			"delete_on_termination": res.Bool(), "device_index": res.Int().Implies(0), "interface_type": choice[types.SecondaryInterfaceType](),
+			"delete_on_termination": res.Bool(), "device_index": res.Int().Implies(0), "interface_type": res.Choice[types.SecondaryInterfaceType](),
 			"network_card_index": res.Int(), "private_ip_address_count": res.Int(), "secondary_subnet_id": res.String(),
 			"private_ip_addresses": res.StringSet().Each("PrivateIpAddress"),
 		}),
-		"tag_specifications": res.BlockList(res.Fields{"resource_type": choice[types.ResourceType](), "tags": res.StringMap()}),
+		"tag_specifications": res.BlockList(res.Fields{"resource_type": res.Choice[types.ResourceType](), "tags": res.StringMap()}),
 	}
 }
 
@@ -154,11 +147,11 @@ func InstanceRequirements(sized bool) *res.Field {
 		"accelerator_types":            res.StringSet().OneOf(res.Enum[types.AcceleratorType]()...),
 		"allowed_instance_types":       res.StringSet().Conflicts("excluded_instance_types"),
 		"excluded_instance_types":      res.StringSet(),
-		"bare_metal":                   choice[types.BareMetal](),
-		"burstable_performance":        choice[types.BurstablePerformance](),
+		"bare_metal":                   res.Choice[types.BareMetal](),
+		"burstable_performance":        res.Choice[types.BurstablePerformance](),
 		"cpu_manufacturers":            res.StringSet().OneOf(res.Enum[types.CpuManufacturer]()...),
 		"instance_generations":         res.StringSet().OneOf(res.Enum[types.InstanceGeneration]()...),
-		"local_storage":                choice[types.LocalStorage](),
+		"local_storage":                res.Choice[types.LocalStorage](),
 		"local_storage_types":          res.StringSet().OneOf(res.Enum[types.LocalStorageType]()...),
 		"require_hibernate_support":    res.Bool(),
 		"accelerator_count":            between(func() *res.Field { return res.Int().Exact() }), // a max of 0 means none

@@ -39,15 +39,15 @@ func repository() *res.Type {
 			"registry_id":    res.String().Output(),
 			"repository_url": res.String().Output().As("RepositoryUri"),
 			encryption: res.BlockList(res.Fields{
-				"encryption_type": res.String().Default("AES256").Implies("AES256").Replaces().OneOf(res.Enum[types.EncryptionType]()...),
+				"encryption_type": res.Choice[types.EncryptionType]().Default("AES256").Implies("AES256").Replaces(),
 				"kms_key": res.String().OrComputed().ReplacesIf("when another key is written", func(_, next cty.Value) bool {
 					return next.IsKnown() && !next.IsNull()
 				}),
 			}).EmptyIsAbsent(),
-			mutability: res.String().Default("MUTABLE").OneOf(res.Enum[types.ImageTagMutability]()...),
+			mutability: res.Choice[types.ImageTagMutability]().Default("MUTABLE"),
 			exclusions: res.BlockList(res.Fields{
 				"filter":      res.String().Required().Length(1, 128),
-				"filter_type": res.String().Required().OneOf(res.Enum[types.ImageTagMutabilityExclusionFilterType]()...),
+				"filter_type": res.Choice[types.ImageTagMutabilityExclusionFilterType]().Required(),
 			}).AtMost(5),
 			scanning: res.Block(res.Fields{"scan_on_push": res.Bool().Required()}).EmptyIsAbsent(),
 		},

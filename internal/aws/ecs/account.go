@@ -18,7 +18,7 @@ func accountSettingDefault() *res.Type {
 		Name: "aws_ecs_account_setting_default", ImportID: "taskLongArnFormat",
 		Summary: "The account's default for one ECS setting. A setting cannot be deleted, so destroying this switches it off.",
 		Fields: res.Fields{
-			"name":          res.String().Required().Replaces().OneOf(res.Enum[types.SettingName]()...),
+			"name":          res.Choice[types.SettingName]().Required().Replaces(),
 			"value":         res.String().Required(),
 			"principal_arn": res.String().Output(),
 		},
@@ -78,7 +78,7 @@ func tag() *res.Type {
 		Name: "aws_ecs_tag", Summary: "One tag of an ECS resource that something else manages.",
 		ImportID: "arn:aws:ecs:us-east-1:123456789012:cluster/main,team",
 		Fields: res.Fields{
-			"resource_arn": arnField().Required().Replaces(),
+			"resource_arn": res.ARNString().Required().Replaces(),
 			"key":          res.String().Required().Replaces().Length(1, 128),
 			"value":        res.String().Required().Length(0, 256),
 		},

@@ -22,14 +22,14 @@ func capacityProvider() *res.Type {
 			"name":    nameField(),
 			"cluster": res.String().Replaces().Means(res.LastPart).Respelt(),
 			"auto_scaling_group_provider": res.Block(res.Fields{
-				"auto_scaling_group_arn":         arnField().Required().Replaces(),
-				"managed_draining":               res.String().OrComputed().OneOf(res.Enum[types.ManagedDraining]()...),
-				"managed_termination_protection": res.String().OrComputed().OneOf(res.Enum[types.ManagedTerminationProtection]()...),
+				"auto_scaling_group_arn":         res.ARNString().Required().Replaces(),
+				"managed_draining":               res.Choice[types.ManagedDraining]().OrComputed(),
+				"managed_termination_protection": res.Choice[types.ManagedTerminationProtection]().OrComputed(),
 				"managed_scaling": res.Block(res.Fields{
 					"instance_warmup_period":    res.Int().OrComputed().Exact().Between(0, 10000),
 					"maximum_scaling_step_size": res.Int().OrComputed().Between(1, 10000),
 					"minimum_scaling_step_size": res.Int().OrComputed().Between(1, 10000),
-					"status":                    res.String().OrComputed().OneOf(res.Enum[types.ManagedScalingStatus]()...),
+					"status":                    res.Choice[types.ManagedScalingStatus]().OrComputed(),
 					"target_capacity":           res.Int().OrComputed().Between(1, 100),
 				}).OrComputed(),
 			}).Conflicts("managed_instances_provider", "cluster"),
@@ -78,22 +78,22 @@ func launchTemplate(v res.Values) res.Values {
 
 func managedInstances() *res.Field {
 	return res.Block(res.Fields{
-		"infrastructure_role_arn":     arnField().Required(),
-		"propagate_tags":              res.String().Implies("NONE").OneOf(res.Enum[types.PropagateMITags]()...),
+		"infrastructure_role_arn":     res.ARNString().Required(),
+		"propagate_tags":              res.Choice[types.PropagateMITags]().Implies("NONE"),
 		"infrastructure_optimization": res.Block(res.Fields{"scale_in_after": res.Int().Exact().Between(-1, 3600)}).EmptyIsAbsent(),
-		"auto_repair_actions_status":  res.String().Implies("ENABLED").OneOf(res.Enum[types.AutoRepairActionsStatus]()...).As("AutoRepairConfiguration.ActionsStatus").Own(),
+		"auto_repair_actions_status":  res.Choice[types.AutoRepairActionsStatus]().Implies("ENABLED").As("AutoRepairConfiguration.ActionsStatus").Own(),
 		"instance_launch_template": res.Block(res.Fields{
-			"ec2_instance_profile_arn":           arnField().Required(),
-			"capacity_option_type":               res.String().OrComputed().Replaces().OneOf(res.Enum[types.CapacityOptionType]()...),
-			"monitoring":                         res.String().Implies("BASIC").OneOf(res.Enum[types.ManagedInstancesMonitoringOptions]()...),
+			"ec2_instance_profile_arn":           res.ARNString().Required(),
+			"capacity_option_type":               res.Choice[types.CapacityOptionType]().OrComputed().Replaces(),
+			"monitoring":                         res.Choice[types.ManagedInstancesMonitoringOptions]().Implies("BASIC"),
 			"fips_enabled":                       res.Bool().Replaces().Own(),
 			"nitro_enclaves_enabled":             res.Bool().Replaces().Own(),
 			"instance_metadata_tags_propagation": res.Bool().Implies(true).Own(),
 			"use_local_storage":                  res.Bool().Implies(false).As("LocalStorageConfiguration.UseLocalStorage").Own(),
 			"instance_requirements":              ec2.InstanceRequirements(true),
 			"capacity_reservations": res.Block(res.Fields{
-				"reservation_group_arn":  arnField(),
-				"reservation_preference": res.String().OneOf(res.Enum[types.CapacityReservationPreference]()...),
+				"reservation_group_arn":  res.ARNString(),
+				"reservation_preference": res.Choice[types.CapacityReservationPreference](),
 			}).EmptyIsAbsent().Own(),
 			"network_configuration": res.Block(res.Fields{
 				"subnets":         res.StringSet().Required(),

@@ -20,7 +20,7 @@ func clusterFields() res.Fields {
 		"configuration": res.Block(res.Fields{
 			"execute_command_configuration": res.Block(res.Fields{
 				"kms_key_id": res.String(),
-				"logging":    res.String().OneOf(res.Enum[types.ExecuteCommandLogging]()...).Implies("DEFAULT"),
+				"logging":    res.Choice[types.ExecuteCommandLogging]().Implies("DEFAULT"),
 				"log_configuration": res.Block(res.Fields{
 					"cloud_watch_encryption_enabled": res.Bool(),
 					"cloud_watch_log_group_name":     res.String(),
@@ -34,9 +34,9 @@ func clusterFields() res.Fields {
 				"kms_key_id":                           res.String(),
 			}).EmptyIsAbsent(),
 		}).EmptyIsAbsent(),
-		"service_connect_defaults": res.Block(res.Fields{"namespace": arnField().Required()}).EmptyIsAbsent(),
+		"service_connect_defaults": res.Block(res.Fields{"namespace": res.ARNString().Required()}).EmptyIsAbsent(),
 		"setting": res.BlockSet(res.Fields{
-			"name":  res.String().Required().OneOf(res.Enum[types.ClusterSettingName]()...),
+			"name":  res.Choice[types.ClusterSettingName]().Required(),
 			"value": res.String().Required(),
 		}).OrComputed(),
 	}
@@ -160,8 +160,7 @@ func deleteCluster(o *res.Object) error {
 		return err
 	}
 	return o.WaitGone(func() error {
-		_, err := findCluster(o, o.ID())
-		return err
+		return res.Err(findCluster(o, o.ID()))
 	})
 }
 
@@ -229,11 +228,10 @@ func clusterCapacityProviders() *res.Type {
 
 func putCapacityProviders(o *res.Object, in *ecs.PutClusterCapacityProvidersInput) error {
 	busy := func(err error) bool {
-		return res.Codes("ResourceInUseException", "UpdateInProgressException")(err) || res.Says(err, "ClientException", "cluster was not ACTIVE")
+		return conn.Is(err, "ResourceInUseException", "UpdateInProgressException") || res.Says(err, "ClientException", "cluster was not ACTIVE")
 	}
 	err := o.Retry(clusterPatience, busy, func() error {
-		_, err := conn.ECS(o.Region).PutClusterCapacityProviders(o.Ctx, in)
-		return err
+		return res.Err(conn.ECS(o.Region).PutClusterCapacityProviders(o.Ctx, in))
 	})
 	if err != nil {
 		return err

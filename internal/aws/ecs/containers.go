@@ -21,6 +21,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"github.com/aws/smithy-go/transport/http/protocol/awsjson"
 
+	"plumb/internal/aws/res"
 	"plumb/internal/diag"
 )
 
@@ -130,8 +131,7 @@ func memberOf(s *smithy.Schema, key string) *smithy.Schema {
 }
 
 func checkContainers(document string) error {
-	_, err := parseContainers(document)
-	return err
+	return res.Err(parseContainers(document))
 }
 
 func wire() (*awsjson.Protocol, *smithy.OperationSchema) {

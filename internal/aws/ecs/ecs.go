@@ -29,13 +29,11 @@ func tagging() *res.Tagging {
 }
 
 func addTags(o *res.Object, arn string, tags map[string]string) error {
-	_, err := conn.ECS(o.Region).TagResource(o.Ctx, &ecs.TagResourceInput{ResourceArn: &arn, Tags: res.Pairs[types.Tag](tags)})
-	return err
+	return res.Err(conn.ECS(o.Region).TagResource(o.Ctx, &ecs.TagResourceInput{ResourceArn: &arn, Tags: res.Pairs[types.Tag](tags)}))
 }
 
 func removeTags(o *res.Object, arn string, keys []string) error {
-	_, err := conn.ECS(o.Region).UntagResource(o.Ctx, &ecs.UntagResourceInput{ResourceArn: &arn, TagKeys: keys})
-	return err
+	return res.Err(conn.ECS(o.Region).UntagResource(o.Ctx, &ecs.UntagResourceInput{ResourceArn: &arn, TagKeys: keys}))
 }
 
 // byName indexes a batch's reply by name. It refuses one that has neither an
@@ -67,8 +65,6 @@ func spelled(written string, arn *string) string {
 func nameField() *res.Field {
 	return res.String().Required().Replaces().Matches(`[A-Za-z0-9_-]{1,255}`, "up to 255 letters, digits, hyphens and underscores")
 }
-
-func arnField() *res.Field { return res.String().Check(res.ARN) }
 
 func strategyFields() res.Fields {
 	return res.Fields{

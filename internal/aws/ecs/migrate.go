@@ -6,6 +6,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 
+	"plumb/internal/aws/conn"
 	"plumb/internal/aws/res"
 )
 
@@ -29,7 +30,7 @@ func planMigration(p *res.Planning) error {
 			continue
 		}
 		// Only the root user and the principal itself may read a principal's settings.
-		if err := needSetting(p.Object, name, s.CreatedBy); res.Codes("AccessDeniedException", "ClientException", "InvalidParameterException")(err) {
+		if err := needSetting(p.Object, name, s.CreatedBy); conn.Is(err, "AccessDeniedException", "ClientException", "InvalidParameterException") {
 			p.Warn(fmt.Errorf("the migration also needs %s enabled for %s, who created the service, and that could not be checked", name, *s.CreatedBy))
 		} else if err != nil {
 			return err

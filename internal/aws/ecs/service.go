@@ -234,17 +234,15 @@ func deleteService(o *res.Object) error {
 		}
 		if err == nil {
 			err = o.Retry(0, stillDeploying, func() error {
-				_, err := conn.ECS(o.Region).DeleteService(o.Ctx, &ecs.DeleteServiceInput{Service: s.ServiceName, Cluster: s.ClusterArn, Force: new(o.Bool("force_delete"))})
-				return err
+				return res.Err(conn.ECS(o.Region).DeleteService(o.Ctx, &ecs.DeleteServiceInput{Service: s.ServiceName, Cluster: s.ClusterArn, Force: new(o.Bool("force_delete"))}))
 			})
 		}
-		if err != nil && !res.Codes("ServiceNotFoundException", "ServiceNotActiveException", "ClusterNotFoundException")(err) {
+		if err != nil && !conn.Is(err, "ServiceNotFoundException", "ServiceNotActiveException", "ClusterNotFoundException") {
 			return err
 		}
 	}
 	return o.WaitGone(func() error {
-		_, err := findService(o, clusterOf(o), o.Str("name"))
-		return err
+		return res.Err(findService(o, clusterOf(o), o.Str("name")))
 	})
 }
 

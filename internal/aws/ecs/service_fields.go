@@ -20,11 +20,11 @@ func serviceFields() res.Fields {
 		"cluster":                           res.String().OrComputed().Replaces().Means(res.LastPart).Respelt().Noted("A name or an ARN; changing from one to the other replaces nothing."),
 		"iam_role":                          res.String().OrComputed().Replaces().Means(res.LastPart).Respelt().As("Role"),
 		"launch_type":                       launchType().Conflicts("capacity_provider_strategy"),
-		"scheduling_strategy":               res.String().Default("REPLICA").Implies("REPLICA").Replaces().OneOf(res.Enum[types.SchedulingStrategy]()...),
+		"scheduling_strategy":               res.Choice[types.SchedulingStrategy]().Default("REPLICA").Implies("REPLICA").Replaces(),
 		"task_definition":                   res.String().Means(res.LastPart),
 		"desired_count":                     res.Int().Between(0, math.MaxInt32),
 		"platform_version":                  res.String().OrComputed(),
-		"availability_zone_rebalancing":     res.String().OrComputed().OneOf(res.Enum[types.AvailabilityZoneRebalancing]()...),
+		"availability_zone_rebalancing":     res.Choice[types.AvailabilityZoneRebalancing]().OrComputed(),
 		"enable_ecs_managed_tags":           res.Bool().Default(false),
 		"enable_execute_command":            res.Bool().Default(false),
 		"health_check_grace_period_seconds": res.Int().Between(0, math.MaxInt32),
@@ -39,30 +39,30 @@ func serviceFields() res.Fields {
 			"container_name":   res.String().Required(),
 			"container_port":   portField().Required(),
 			"elb_name":         res.String().As("LoadBalancerName"),
-			"target_group_arn": arnField(),
+			"target_group_arn": res.ARNString(),
 			"advanced_configuration": res.Block(res.Fields{
-				"alternate_target_group_arn": arnField().Required(),
-				"production_listener_rule":   arnField().Required(),
-				"test_listener_rule":         arnField(),
-				"role_arn":                   arnField().Required(),
+				"alternate_target_group_arn": res.ARNString().Required(),
+				"production_listener_rule":   res.ARNString().Required(),
+				"test_listener_rule":         res.ARNString(),
+				"role_arn":                   res.ARNString().Required(),
 			}),
 		}),
 		"vpc_lattice_configurations": res.BlockSet(res.Fields{
 			"port_name":        res.String().Required(),
-			"role_arn":         arnField().Required(),
-			"target_group_arn": arnField().Required(),
+			"role_arn":         res.ARNString().Required(),
+			"target_group_arn": res.ARNString().Required(),
 			"advanced_configuration": res.Block(res.Fields{
-				"alternate_target_group_arn": arnField(),
-				"production_listener_rule":   arnField(),
-				"test_listener_rule":         arnField(),
+				"alternate_target_group_arn": res.ARNString(),
+				"production_listener_rule":   res.ARNString(),
+				"test_listener_rule":         res.ARNString(),
 			}).Own(),
 		}),
 		"ordered_placement_strategy": res.BlockList(res.Fields{
-			"type":  res.String().Required().OneOf(res.Enum[types.PlacementStrategyType]()...),
+			"type":  res.Choice[types.PlacementStrategyType]().Required(),
 			"field": res.String().Means(placementField),
 		}).AtMost(5).As("PlacementStrategy"),
 		"placement_constraints": res.BlockSet(res.Fields{
-			"type":       res.String().Required().OneOf(res.Enum[types.PlacementConstraintType]()...),
+			"type":       res.Choice[types.PlacementConstraintType]().Required(),
 			"expression": res.String(),
 		}).AtMost(10),
 		"monitoring": res.Block(res.Fields{
@@ -85,11 +85,11 @@ func serviceMetrics() []string { return []string{"CPUUtilization", "MemoryUtiliz
 func portField() *res.Field { return res.Int().Between(0, 65535) }
 
 func launchType() *res.Field {
-	return res.String().OrComputed().Replaces().OneOf(res.Enum[types.LaunchType]()...)
+	return res.Choice[types.LaunchType]().OrComputed().Replaces()
 }
 
 func propagateTags() *res.Field {
-	return res.String().Implies("NONE").OneOf(res.Enum[types.PropagateTags]()...)
+	return res.Choice[types.PropagateTags]().Implies("NONE")
 }
 
 // placementField undoes ECS's rewriting: cpu comes back as CPU, and host as instanceId.
@@ -115,7 +115,7 @@ func networkConfiguration() *res.Field {
 
 func serviceRegistries() *res.Field {
 	return res.Block(res.Fields{
-		"registry_arn":   arnField().Required(),
+		"registry_arn":   res.ARNString().Required(),
 		"port":           portField(),
 		"container_name": res.String(),
 		"container_port": portField(),
@@ -129,7 +129,7 @@ func deploymentFields() res.Fields {
 		"deployment_maximum_percent":         res.Int().Default(200).As("DeploymentConfiguration.MaximumPercent"),
 		"deployment_minimum_healthy_percent": res.Int().Default(100).As("DeploymentConfiguration.MinimumHealthyPercent"),
 		"deployment_controller": res.Block(res.Fields{
-			"type": res.String().Default("ECS").OneOf(res.Enum[types.DeploymentControllerType]()...),
+			"type": res.Choice[types.DeploymentControllerType]().Default("ECS"),
 		}).EmptyIsAbsent(),
 		"alarms": res.Block(res.Fields{
 			"alarm_names": res.StringSet().Required(),
@@ -140,16 +140,16 @@ func deploymentFields() res.Fields {
 			"enable":                res.Bool().Required(),
 			"rollback":              res.Bool().Required(),
 			"reset_on_healthy_task": res.Bool().Implies(true).Own(),
-			"threshold_type":        res.String().Implies("BOUNDED_PERCENT").OneOf(res.Enum[types.ThresholdType]()...).As("ThresholdConfiguration.Type").Own(),
+			"threshold_type":        res.Choice[types.ThresholdType]().Implies("BOUNDED_PERCENT").As("ThresholdConfiguration.Type").Own(),
 			"threshold_value":       res.Int().Implies(usualThreshold).As("ThresholdConfiguration.Value").Own(),
 		}).EmptyIsAbsent().As("DeploymentConfiguration.DeploymentCircuitBreaker"),
 		"deployment_early_success_criteria": res.Block(res.Fields{
 			"enable":                          res.Bool().Required(),
 			"healthy_percent":                 res.Int().Exact().Between(0, 100),
-			"source_service_revision_cleanup": res.String().OneOf(res.Enum[types.ServiceRevisionCleanup]()...),
+			"source_service_revision_cleanup": res.Choice[types.ServiceRevisionCleanup](),
 		}).EmptyIsAbsent().As("DeploymentConfiguration.EarlySuccessCriteria").Own(),
 		"deployment_configuration": res.Block(res.Fields{
-			"strategy":             res.String().OrComputed().OneOf(res.Enum[types.DeploymentStrategy]()...),
+			"strategy":             res.Choice[types.DeploymentStrategy]().OrComputed(),
 			"bake_time_in_minutes": minutes(),
 			"canary_configuration": res.Block(res.Fields{
 				"canary_percent":              res.Float().OrComputed().Between(0.1, 100),
@@ -160,13 +160,13 @@ func deploymentFields() res.Fields {
 				"step_bake_time_in_minutes": minutes(),
 			}).OrComputed(),
 			"lifecycle_hook": res.BlockSet(res.Fields{
-				"hook_target_arn":  arnField().Required().Noted(`For a PAUSE hook, write "".`),
-				"role_arn":         arnField().Required().Noted(`For a PAUSE hook, write "".`),
+				"hook_target_arn":  res.ARNString().Required().Noted(`For a PAUSE hook, write "".`),
+				"role_arn":         res.ARNString().Required().Noted(`For a PAUSE hook, write "".`),
 				"lifecycle_stages": res.StringList().Required().OneOf(res.Enum[types.DeploymentLifecycleHookStage]()...),
 				"hook_details":     res.Via(res.String().Check(jsonObject).Means(compactJSON), sendDocument, takeDocument),
-				"target_type":      res.String().Implies("AWS_LAMBDA").OneOf(res.Enum[types.DeploymentLifecycleHookTargetType]()...).Own(),
+				"target_type":      res.Choice[types.DeploymentLifecycleHookTargetType]().Implies("AWS_LAMBDA").Own(),
 				"timeout_configuration": res.Block(res.Fields{
-					"action":             res.String().Implies("ROLLBACK").OneOf(res.Enum[types.DeploymentLifecycleHookAction]()...),
+					"action":             res.Choice[types.DeploymentLifecycleHookAction]().Implies("ROLLBACK"),
 					"timeout_in_minutes": res.Int().Implies(1440).Between(1, 20160),
 				}).EmptyIsAbsent().Own(),
 			}),
@@ -208,7 +208,7 @@ func serviceConnect() *res.Field {
 	return res.Block(res.Fields{
 		"enabled":   res.Bool().Required(),
 		"namespace": res.String().OrComputed(),
-		"proxy_log_level": res.Via(res.String().Implies("info").OneOf(res.Enum[types.ServiceConnectContainerLogLevel]()...).As("ContainerConfigurations").Own(),
+		"proxy_log_level": res.Via(res.Choice[types.ServiceConnectContainerLogLevel]().Implies("info").As("ContainerConfigurations").Own(),
 			func(v cty.Value) []setting {
 				return []setting{&logLevel{Value: types.ServiceConnectContainerLogLevel(v.AsString())}}
 			},
@@ -221,11 +221,11 @@ func serviceConnect() *res.Field {
 				return cty.StringVal("")
 			}),
 		"access_log_configuration": res.Block(res.Fields{
-			"format":                   res.String().Required().OneOf(res.Enum[types.ServiceConnectAccessLoggingFormat]()...),
-			"include_query_parameters": res.String().OrComputed().OneOf(res.Enum[types.ServiceConnectIncludeQueryParameters]()...),
+			"format":                   res.Choice[types.ServiceConnectAccessLoggingFormat]().Required(),
+			"include_query_parameters": res.Choice[types.ServiceConnectIncludeQueryParameters]().OrComputed(),
 		}),
 		"log_configuration": res.Block(res.Fields{
-			"log_driver":    res.String().Required().OneOf(res.Enum[types.LogDriver]()...),
+			"log_driver":    res.Choice[types.LogDriver]().Required(),
 			"options":       res.StringMap().OrComputed(),
 			"secret_option": res.BlockList(res.Fields{"name": res.String().Required(), "value_from": res.String().Required()}),
 		}),
@@ -249,8 +249,8 @@ func serviceConnect() *res.Field {
 			}),
 			"tls": res.Block(res.Fields{
 				"kms_key":               res.String(),
-				"role_arn":              arnField(),
-				"issuer_cert_authority": res.Block(res.Fields{"aws_pca_authority_arn": arnField().Required()}).Required().As("IssuerCertificateAuthority"),
+				"role_arn":              res.ARNString(),
+				"issuer_cert_authority": res.Block(res.Fields{"aws_pca_authority_arn": res.ARNString().Required()}).Required().As("IssuerCertificateAuthority"),
 			}),
 		}),
 	})
@@ -260,9 +260,9 @@ func serviceVolume() *res.Field {
 	return res.Block(res.Fields{
 		"name": res.String().Required(),
 		"managed_ebs_volume": res.Block(res.Fields{
-			"role_arn":                   arnField().Required(),
+			"role_arn":                   res.ARNString().Required(),
 			"encrypted":                  res.Bool().Default(true).Implies(true),
-			"file_system_type":           res.String().Default("xfs").Implies("xfs").OneOf(res.Enum[types.TaskFilesystemType]()...),
+			"file_system_type":           res.Choice[types.TaskFilesystemType]().Default("xfs").Implies("xfs"),
 			"iops":                       res.Int(),
 			"kms_key_id":                 res.String(),
 			"size_in_gb":                 res.Int().As("SizeInGiB"),
@@ -271,7 +271,7 @@ func serviceVolume() *res.Field {
 			"volume_initialization_rate": res.Int(),
 			"volume_type":                res.String(),
 			"tag_specifications": res.BlockList(res.Fields{
-				"resource_type":  res.String().Required().OneOf(res.Enum[types.EBSResourceType]()...),
+				"resource_type":  res.Choice[types.EBSResourceType]().Required(),
 				"propagate_tags": propagateTags(),
 				"tags":           res.StringMap(),
 			}),
@@ -288,7 +288,7 @@ func gatewayConnector() *res.Field {
 			"interval":            res.Int().As("HealthCheckIntervalSeconds"),
 			"path":                res.String().As("HealthCheckPath"),
 			"port":                portField().As("HealthCheckPort"),
-			"protocol":            res.String().OneOf(res.Enum[types.GatewayConnectorHealthCheckProtocol]()...).As("HealthCheckProtocol"),
+			"protocol":            res.Choice[types.GatewayConnectorHealthCheckProtocol]().As("HealthCheckProtocol"),
 			"timeout":             res.Int().As("HealthCheckTimeoutSeconds"),
 			"healthy_threshold":   res.Int().As("HealthyThresholdCount"),
 			"unhealthy_threshold": res.Int().As("UnhealthyThresholdCount"),

@@ -20,7 +20,7 @@ func fetchServices(o *res.Object, cluster string, names []string) (map[string]ty
 	out, err := conn.ECS(o.Region).DescribeServices(o.Ctx, &ecs.DescribeServicesInput{
 		Cluster: &cluster, Services: names, Include: []types.ServiceField{types.ServiceFieldTags},
 	})
-	if res.Codes("ClusterNotFoundException")(err) {
+	if conn.Is(err, "ClusterNotFoundException") {
 		return map[string]types.Service{}, nil
 	}
 	if err != nil {

@@ -23,25 +23,25 @@ func taskSettings() res.Fields {
 		"cpu":                      res.String().Means(inUnits("vcpu")),
 		"memory":                   res.String().Means(inUnits("gb")),
 		"enable_fault_injection":   res.Bool().OrComputed(),
-		"execution_role_arn":       arnField(),
-		"task_role_arn":            arnField(),
-		"ipc_mode":                 res.String().OneOf(res.Enum[types.IpcMode]()...),
-		"pid_mode":                 res.String().OneOf(res.Enum[types.PidMode]()...),
-		"network_mode":             res.String().OrComputed().OneOf(res.Enum[types.NetworkMode]()...),
+		"execution_role_arn":       res.ARNString(),
+		"task_role_arn":            res.ARNString(),
+		"ipc_mode":                 res.Choice[types.IpcMode](),
+		"pid_mode":                 res.Choice[types.PidMode](),
+		"network_mode":             res.Choice[types.NetworkMode]().OrComputed(),
 		"requires_compatibilities": res.StringSet().OneOf(res.Enum[types.Compatibility]()...),
 		"ephemeral_storage":        res.Block(res.Fields{"size_in_gib": res.Int().Required().Between(21, 200)}),
 		"placement_constraints": res.BlockSet(res.Fields{
-			"type":       res.String().Required().OneOf(res.Enum[types.TaskDefinitionPlacementConstraintType]()...),
+			"type":       res.Choice[types.TaskDefinitionPlacementConstraintType]().Required(),
 			"expression": res.String(),
 		}).AtMost(10),
 		"proxy_configuration": res.Block(res.Fields{
 			"container_name": res.String().Required(),
 			"properties":     res.StringMap(),
-			"type":           res.String().Default("APPMESH").OneOf(res.Enum[types.ProxyConfigurationType]()...),
+			"type":           res.Choice[types.ProxyConfigurationType]().Default("APPMESH"),
 		}),
 		"runtime_platform": res.Block(res.Fields{
-			"cpu_architecture":        res.String().OneOf(res.Enum[types.CPUArchitecture]()...),
-			"operating_system_family": res.String().OneOf(res.Enum[types.OSFamily]()...),
+			"cpu_architecture":        res.Choice[types.CPUArchitecture](),
+			"operating_system_family": res.Choice[types.OSFamily](),
 		}).EmptyIsAbsent(),
 		"volume": res.BlockSet(volumeFields()),
 		"inference_accelerator": res.BlockSet(res.Fields{
@@ -49,7 +49,7 @@ func taskSettings() res.Fields {
 			"device_type": res.String().Required(),
 		}).Own(),
 		"trusted_execution_configuration": res.Block(res.Fields{
-			"isolation_mode":     res.String().Required().Implies("SHARED").OneOf(res.Enum[types.IsolationMode]()...),
+			"isolation_mode":     res.Choice[types.IsolationMode]().Required().Implies("SHARED"),
 			"attestation_policy": res.String(),
 		}).EmptyIsAbsent().Own(),
 	}
@@ -69,29 +69,29 @@ func volumeFields() res.Fields {
 			"driver":        res.String().OrComputed(),
 			"driver_opts":   res.StringMap(),
 			"labels":        res.StringMap(),
-			"scope":         res.String().OrComputed().OneOf(res.Enum[types.Scope]()...),
+			"scope":         res.Choice[types.Scope]().OrComputed(),
 		}),
 		"efs_volume_configuration": res.Block(res.Fields{
 			"file_system_id":          res.String().Required(),
 			"root_directory":          res.String().Default("/").Implies("/"),
-			"transit_encryption":      res.String().Implies("DISABLED").OneOf(res.Enum[types.EFSTransitEncryption]()...),
+			"transit_encryption":      res.Choice[types.EFSTransitEncryption]().Implies("DISABLED"),
 			"transit_encryption_port": portField(),
 			"authorization_config": res.Block(res.Fields{
 				"access_point_id": res.String(),
-				"iam":             res.String().Implies("DISABLED").OneOf(res.Enum[types.EFSAuthorizationConfigIAM]()...),
+				"iam":             res.Choice[types.EFSAuthorizationConfigIAM]().Implies("DISABLED"),
 			}).EmptyIsAbsent(),
 		}),
 		"fsx_windows_file_server_volume_configuration": res.Block(res.Fields{
 			"file_system_id": res.String().Required(),
 			"root_directory": res.String().Required(),
 			"authorization_config": res.Block(res.Fields{
-				"credentials_parameter": arnField().Required(),
+				"credentials_parameter": res.ARNString().Required(),
 				"domain":                res.String().Required(),
 			}).Required(),
 		}),
 		"s3files_volume_configuration": res.Block(res.Fields{
-			"file_system_arn":         arnField().Required(),
-			"access_point_arn":        arnField(),
+			"file_system_arn":         res.ARNString().Required(),
+			"access_point_arn":        res.ARNString(),
 			"root_directory":          res.String().Default("/").Implies("/"),
 			"transit_encryption_port": portField(),
 		}),
@@ -273,7 +273,7 @@ func deregisterTaskDefinition(o *res.Object) error {
 		return nil
 	}
 	_, err := conn.ECS(o.Region).DeregisterTaskDefinition(o.Ctx, &ecs.DeregisterTaskDefinitionInput{TaskDefinition: o.Ptr("arn")})
-	if res.Codes("ClientException", "InvalidParameterException")(err) {
+	if conn.Is(err, "ClientException", "InvalidParameterException") {
 		out, failed := describeTaskDefinition(o, o.Str("arn"))
 		if res.IsGone(failed) || failed == nil && out.TaskDefinition.Status != types.TaskDefinitionStatusActive {
 			return res.ErrGone

@@ -38,10 +38,10 @@ func taskSet() *res.Type {
 				"container_name":     res.String().Required(),
 				"container_port":     portField(),
 				"load_balancer_name": res.String(),
-				"target_group_arn":   arnField(),
+				"target_group_arn":   res.ARNString(),
 			}).Replaces(),
 			"scale": res.Block(res.Fields{
-				"unit":  res.String().Default("PERCENT").OneOf(res.Enum[types.ScaleUnit]()...),
+				"unit":  res.Choice[types.ScaleUnit]().Default("PERCENT"),
 				"value": res.Float().Between(0, 100),
 			}).OrComputed(),
 			"force_delete":              res.Bool().Local(),
@@ -154,7 +154,6 @@ func deleteTaskSet(o *res.Object) error {
 		return taskSetGone(err)
 	}
 	return o.WaitGone(func() error {
-		_, err := findTaskSet(o)
-		return err
+		return res.Err(findTaskSet(o))
 	})
 }

@@ -16,12 +16,12 @@ import (
 // plugin has defaults for the session of an authentication, or leaves it to AWS.
 func actionsField(defaults bool) *res.Field {
 	return res.BlockList(res.Fields{
-		"type":             res.String().Required().Means(strings.ToLower).OneOf(res.Enum[types.ActionTypeEnum]()...),
+		"type":             res.Choice[types.ActionTypeEnum]().Required().Means(strings.ToLower),
 		"order":            res.Int().OrComputed().Between(1, 50000),
-		"target_group_arn": arnField(),
+		"target_group_arn": res.ARNString(),
 		"forward": res.Block(res.Fields{
 			"target_group": res.BlockSet(res.Fields{
-				"arn":    arnField().Required().As("TargetGroupArn"),
+				"arn":    res.ARNString().Required().As("TargetGroupArn"),
 				"weight": res.Int().Default(1).Between(0, 999),
 			}).Required().AtMost(5),
 			"stickiness": res.Block(res.Fields{
@@ -30,7 +30,7 @@ func actionsField(defaults bool) *res.Field {
 			}).EmptyIsAbsent().As("TargetGroupStickinessConfig"),
 		}).As("ForwardConfig"),
 		"redirect": res.Block(res.Fields{
-			"status_code": res.String().Required().OneOf(res.Enum[types.RedirectActionStatusCodeEnum]()...),
+			"status_code": res.Choice[types.RedirectActionStatusCodeEnum]().Required(),
 			"protocol":    res.String().Default("#{protocol}").OneOf("#{protocol}", "HTTP", "HTTPS"),
 			"host":        res.String().Default("#{host}").Length(1, 128),
 			"port":        res.String().Default("#{port}"),
@@ -43,7 +43,7 @@ func actionsField(defaults bool) *res.Field {
 			"status_code":  res.String().OrComputed().Matches(`[245]\d\d`, "a status code of the form 2XX, 4XX or 5XX"),
 		}).As("FixedResponseConfig"),
 		"authenticate_cognito": res.Block(sessionFields(defaults).With(res.Fields{
-			"user_pool_arn":       arnField().Required(),
+			"user_pool_arn":       res.ARNString().Required(),
 			"user_pool_client_id": res.String().Required(),
 			"user_pool_domain":    res.String().Required(),
 		})).As("AuthenticateCognitoConfig"),
@@ -59,7 +59,7 @@ func actionsField(defaults bool) *res.Field {
 			"issuer":        res.String().Required().Length(1, 256),
 			"jwks_endpoint": res.String().Required().Length(1, 256),
 			"additional_claim": res.BlockSet(res.Fields{
-				"format": res.String().Required().OneOf(res.Enum[types.JwtValidationActionAdditionalClaimFormatEnum]()...),
+				"format": res.Choice[types.JwtValidationActionAdditionalClaimFormatEnum]().Required(),
 				"name":   res.String().Required(),
 				"values": res.StringSet().Required(),
 			}).AtMost(10),
@@ -76,7 +76,7 @@ func sessionFields(defaults bool) res.Fields {
 	}
 	return res.Fields{
 		"authentication_request_extra_params": res.StringMap(),
-		"on_unauthenticated_request":          res.String().OrComputed().OneOf(res.Enum[types.AuthenticateOidcActionConditionalBehaviorEnum]()...),
+		"on_unauthenticated_request":          res.Choice[types.AuthenticateOidcActionConditionalBehaviorEnum]().OrComputed(),
 		"scope":                               unwritten(res.String(), "openid"),
 		"session_cookie_name":                 unwritten(res.String(), "AWSELBAuthSessionCookie"),
 		"session_timeout":                     unwritten(res.Int(), 604800),

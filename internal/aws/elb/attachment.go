@@ -146,8 +146,7 @@ func registerTarget(o *res.Object) error {
 	}, func(ctx context.Context) (string, error) {
 		// An instance is no valid target until it runs.
 		return attachmentID(o), o.Retry(res.Propagation, res.Codes(badTarget), func() error {
-			_, err := conn.ELB(o.Region).RegisterTargets(ctx, &in)
-			return err
+			return res.Err(conn.ELB(o.Region).RegisterTargets(ctx, &in))
 		})
 	})
 }

@@ -180,8 +180,7 @@ func setSecurityGroups(o *res.Object) error {
 	}
 	in := elb.SetSecurityGroupsInput{LoadBalancerArn: o.Ptr("id"), SecurityGroups: o.Strings("security_groups")}
 	o.Fill(&in, enforceRules)
-	_, err := conn.ELB(o.Region).SetSecurityGroups(o.Ctx, &in)
-	return err
+	return res.Err(conn.ELB(o.Region).SetSecurityGroups(o.Ctx, &in))
 }
 
 func setSubnets(o *res.Object) error {
@@ -196,8 +195,7 @@ func setSubnets(o *res.Object) error {
 	in := elb.SetSubnetsInput{LoadBalancerArn: o.Ptr("id")}
 	o.Fill(&in, written)
 	o.FillChanged(&in, "ip_address_type")
-	_, err := conn.ELB(o.Region).SetSubnets(o.Ctx, &in)
-	return err
+	return res.Err(conn.ELB(o.Region).SetSubnets(o.Ctx, &in))
 }
 
 func setAddressType(o *res.Object) error {
@@ -205,8 +203,7 @@ func setAddressType(o *res.Object) error {
 	if !o.FillChanged(&in, "ip_address_type") {
 		return nil
 	}
-	_, err := conn.ELB(o.Region).SetIpAddressType(o.Ctx, &in)
-	return err
+	return res.Err(conn.ELB(o.Region).SetIpAddressType(o.Ctx, &in))
 }
 
 func setPools(o *res.Object) error {
@@ -217,8 +214,7 @@ func setPools(o *res.Object) error {
 	if o.Fill(&in, "ipam_pools"); in.IpamPools == nil {
 		in.RemoveIpamPools = []types.RemoveIpamPoolEnum{types.RemoveIpamPoolEnumIpv4}
 	}
-	_, err := conn.ELB(o.Region).ModifyIpPools(o.Ctx, &in)
-	return err
+	return res.Err(conn.ELB(o.Region).ModifyIpPools(o.Ctx, &in))
 }
 
 func reserveCapacity(o *res.Object) error {
@@ -255,7 +251,6 @@ func deleteBalancer(o *res.Object) error {
 		return res.GoneIf(err, noBalancer)
 	}
 	return o.WaitGone(func() error {
-		_, err := byARN(o, &balancers, o.ID())
-		return err
+		return res.Err(byARN(o, &balancers, o.ID()))
 	})
 }

@@ -18,8 +18,8 @@ func certificate() *res.Type {
 		Name: "aws_lb_listener_certificate", Summary: "A further certificate of a listener, besides its default one.",
 		ImportID: examplePrefix + "listener/app/web/50dc6c495c0c9188/f2f7dc8efc522ab2_arn:aws:iam::123456789012:server-certificate/web",
 		Fields: res.Fields{
-			"listener_arn":    arnField().Required().Replaces(),
-			"certificate_arn": arnField().Required().Replaces(),
+			"listener_arn":    res.ARNString().Required().Replaces(),
+			"certificate_arn": res.ARNString().Required().Replaces(),
 		},
 		Unique: res.UniqueBy("certificate_arn", findCertificate, "listener_arn"),
 		Import: func(o *res.Object, id string) error {
@@ -32,8 +32,7 @@ func certificate() *res.Type {
 		},
 		Create: addCertificate,
 		Read: func(o *res.Object) error {
-			_, err := findCertificate(o)
-			return err
+			return res.Err(findCertificate(o))
 		},
 		Delete:      removeCertificate,
 		Permissions: []string{"AddListenerCertificates", "DescribeListenerCertificates", "RemoveListenerCertificates"},
@@ -51,7 +50,7 @@ func fetchCertificates(o *res.Object, listener string, _ []string) (map[string]t
 		}
 		return out.Certificates, out.NextMarker, nil
 	})
-	if res.Codes(noListener)(err) {
+	if conn.Is(err, noListener) {
 		return nil, nil
 	}
 	// The default certificate is listed twice if it was added too.
@@ -72,8 +71,7 @@ func addCertificate(o *res.Object) error {
 	in := elb.AddListenerCertificatesInput{ListenerArn: o.Ptr("listener_arn"), Certificates: []types.Certificate{{CertificateArn: o.Ptr("certificate_arn")}}}
 	return o.CreateOnce(func() (string, error) { return findCertificate(o) }, func(ctx context.Context) (string, error) {
 		return certificateID(o), o.Retry(res.Propagation, unseenCertificate, func() error {
-			_, err := conn.ELB(o.Region).AddListenerCertificates(ctx, &in)
-			return err
+			return res.Err(conn.ELB(o.Region).AddListenerCertificates(ctx, &in))
 		})
 	})
 }

@@ -70,11 +70,7 @@ func chooseByTags(o *res.Object, arns []string) error {
 }
 
 func arnsOf[V any](all []V, arn func(V) *string) []string {
-	arns := make([]string, len(all))
-	for i, item := range all {
-		arns[i] = aws.ToString(arn(item))
-	}
-	return arns
+	return aws.ToStringSlice(res.Map(all, arn))
 }
 
 func balancerData() *res.Type {

@@ -99,8 +99,6 @@ func importARN(kind string) func(*res.Object, string) error {
 	}
 }
 
-func arnField() *res.Field { return res.String().Check(res.ARN) }
-
 func nameFields(member string) res.Fields {
 	return res.Fields{
 		"name":        res.Name(`[A-Za-z0-9]([A-Za-z0-9-]{0,30}[A-Za-z0-9])?`, "up to 32 letters, digits and hyphens, with no hyphen at either end").As("Name", member),
@@ -134,12 +132,10 @@ func leftToAWS(next, config res.Values, names ...string) {
 func tagging() *res.Tagging {
 	return &res.Tagging{
 		Add: func(o *res.Object, tags map[string]string) error {
-			_, err := conn.ELB(o.Region).AddTags(o.Ctx, &elb.AddTagsInput{ResourceArns: []string{o.ID()}, Tags: res.Pairs[types.Tag](tags)})
-			return err
+			return res.Err(conn.ELB(o.Region).AddTags(o.Ctx, &elb.AddTagsInput{ResourceArns: []string{o.ID()}, Tags: res.Pairs[types.Tag](tags)}))
 		},
 		Remove: func(o *res.Object, keys []string) error {
-			_, err := conn.ELB(o.Region).RemoveTags(o.Ctx, &elb.RemoveTagsInput{ResourceArns: []string{o.ID()}, TagKeys: keys})
-			return err
+			return res.Err(conn.ELB(o.Region).RemoveTags(o.Ctx, &elb.RemoveTagsInput{ResourceArns: []string{o.ID()}, TagKeys: keys}))
 		},
 	}
 }
@@ -172,7 +168,7 @@ func steps(o *res.Object, each ...func(*res.Object) error) error {
 
 // afterCreate repeats a call that does not yet find the object which was just made.
 func afterCreate(o *res.Object, notFound string, call func() error) error {
-	return o.Retry(res.Propagation, func(err error) bool { return o.New() && res.Codes(notFound)(err) }, call)
+	return o.Retry(res.Propagation, func(err error) bool { return o.New() && conn.Is(err, notFound) }, call)
 }
 
 // arnOf is the ARN in the reply to a create.

@@ -29,7 +29,7 @@ func group() *res.Type {
 			"CreateTargetGroup", "DescribeTargetGroups", "DescribeTargetGroupAttributes", "DescribeTags",
 			"ModifyTargetGroup", "ModifyTargetGroupAttributes", "DeleteTargetGroup", "AddTags", "RemoveTags",
 		},
-		Unsent: map[string]string{"CreateTargetGroup.QuicCidEncryptionEnabled": "hashicorp/aws has no argument for it."},
+		Unsent: map[string]string{"CreateTargetGroup.QuicCidEncryptionEnabled": res.NoArgument},
 	}
 }
 
@@ -151,8 +151,7 @@ func setHealthCheck(o *res.Object) error {
 		return nil
 	}
 	in.HealthCheckProtocol = upper(in.HealthCheckProtocol)
-	_, err := conn.ELB(o.Region).ModifyTargetGroup(o.Ctx, &in)
-	return err
+	return res.Err(conn.ELB(o.Region).ModifyTargetGroup(o.Ctx, &in))
 }
 
 // stickiness gives the keys of the block, which depend on its type.
@@ -182,10 +181,9 @@ func setGroupAttributes(o *res.Object) error {
 		return nil
 	}
 	return afterCreate(o, noGroup, func() error {
-		_, err := conn.ELB(o.Region).ModifyTargetGroupAttributes(o.Ctx, &elb.ModifyTargetGroupAttributesInput{
+		return res.Err(conn.ELB(o.Region).ModifyTargetGroupAttributes(o.Ctx, &elb.ModifyTargetGroupAttributesInput{
 			TargetGroupArn: o.Ptr("id"), Attributes: res.Pairs[types.TargetGroupAttribute](changes),
-		})
-		return err
+		}))
 	})
 }
 

@@ -15,7 +15,7 @@ const (
 )
 
 func protocolField() *res.Field {
-	return res.String().Means(strings.ToUpper).OneOf(res.Enum[types.ProtocolEnum]()...)
+	return res.Choice[types.ProtocolEnum]().Means(strings.ToUpper)
 }
 
 func portField() *res.Field { return res.Int().Between(1, 65535) }
@@ -25,12 +25,12 @@ func groupFields() res.Fields {
 		"arn":                 res.String().Output().As("TargetGroupArn"),
 		"arn_suffix":          res.String().Output().Manual(),
 		"load_balancer_arns":  res.StringSet().Output(),
-		"target_type":         res.String().Default("instance").Replaces().OneOf(res.Enum[types.TargetTypeEnum]()...),
+		"target_type":         res.Choice[types.TargetTypeEnum]().Default("instance").Replaces(),
 		"port":                portField().Replaces(),
 		"protocol":            protocolField().Replaces(),
 		"protocol_version":    res.String().OrComputed().Replaces().Means(strings.ToUpper).OneOf("HTTP1", "HTTP2", "GRPC"),
 		"vpc_id":              res.String().Replaces(),
-		"ip_address_type":     res.String().OrComputed().Replaces().OneOf(res.Enum[types.TargetGroupIpAddressTypeEnum]()...),
+		"ip_address_type":     res.Choice[types.TargetGroupIpAddressTypeEnum]().OrComputed().Replaces(),
 		"target_control_port": portField().Replaces(),
 		"health_check": res.Block(res.Fields{
 			"enabled":             res.Bool().Default(true).As("HealthCheckEnabled"),

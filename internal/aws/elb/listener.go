@@ -41,52 +41,9 @@ func listener() *res.Type {
 			"*.DefaultActions.AuthenticateOidcConfig.UseExistingClientSecret": unsentSecret,
 			"*.Certificates.IsDefault":                                        "AWS only reports it.",
 			"*.MutualAuthentication.TrustStoreAssociationStatus":              "AWS only reports it.",
-			"*.MutualAuthentication.ClientCertificateIdentityFilters":         "hashicorp/aws has no argument for it.",
+			"*.MutualAuthentication.ClientCertificateIdentityFilters":         res.NoArgument,
 		},
 	}
-}
-
-func listenerFields() res.Fields {
-	return listenerAttributes().fields().With(res.Fields{
-		"arn":               res.String().Output().As("ListenerArn"),
-		"load_balancer_arn": arnField().Required().Replaces(),
-		"port":              portField(),
-		"protocol":          protocolField().OrComputed(),
-		"certificate_arn":   arnField().Manual(),
-		"ssl_policy":        res.String().OrComputed(),
-		"alpn_policy":       res.String().Implies("None").OneOf("HTTP1Only", "HTTP2Only", "HTTP2Optional", "HTTP2Preferred", "None"),
-		defaultAction:       actionsField(false),
-		mutualTLS: res.Block(res.Fields{
-			"mode":                             res.String().Required().Means(strings.ToLower).OneOf("off", "passthrough", "verify"),
-			"trust_store_arn":                  arnField(),
-			"ignore_client_certificate_expiry": res.Bool(),
-			"advertise_trust_store_ca_names":   res.String().OrComputed().OneOf("on", "off"),
-		}).OrComputed(),
-	})
-}
-
-func listenerAttributes() attributes {
-	all := attributes{
-		"tcp_idle_timeout_seconds":             keyed("tcp.idle_timeout.seconds", res.Int().OrComputed().Between(60, 6000), "tcp", "geneve", ""),
-		"routing_http_response_server_enabled": keyed("routing.http.response.server.enabled", res.Bool().OrComputed(), "http", "https"),
-	}
-	add := func(key string, protocols ...string) {
-		all[strings.ReplaceAll(key, ".", "_")] = keyed(key, res.String().OrComputed(), protocols...)
-	}
-	for _, header := range []string{
-		"mtls_clientcert", "mtls_clientcert_issuer", "mtls_clientcert_leaf", "mtls_clientcert_serial_number", "mtls_clientcert_subject",
-		"mtls_clientcert_validity", "tls_cipher_suite", "tls_version",
-	} {
-		add("routing.http.request.x_amzn_"+header+".header_name", "https")
-	}
-	for _, header := range []string{
-		"access_control_allow_credentials", "access_control_allow_headers", "access_control_allow_methods", "access_control_allow_origin",
-		"access_control_expose_headers", "access_control_max_age", "content_security_policy", "strict_transport_security",
-		"x_content_type_options", "x_frame_options",
-	} {
-		add("routing.http.response."+header+".header_value", "http", "https")
-	}
-	return all
 }
 
 // usualProtocol is that of a listener which names none. A Gateway Load Balancer's has no protocol.
@@ -98,45 +55,6 @@ func usualProtocol(v res.Values) string {
 		return "HTTP"
 	}
 	return ""
-}
-
-// checkRemovals refuses what ModifyListener would take for no change.
-func checkRemovals(p *res.Planning) error {
-	removed := func(name string) bool {
-		return p.Old.Has(name) && p.Known(name) && !p.Has(name) && !p.Changed("load_balancer_arn")
-	}
-	switch protocol := strings.ToUpper(p.Str("protocol")); {
-	case removed("port"):
-		return res.Invalid("port", "A listener cannot be left without a port. Write port = %d to keep the one it has.", p.Old.Int("port"))
-	case removed("certificate_arn") && (protocol == "HTTPS" || protocol == "TLS"):
-		return res.Invalid("certificate_arn", "The listener speaks %s, and cannot be left without a certificate. Keep certificate_arn, or write another protocol.", protocol)
-	}
-	return nil
-}
-
-func planListener(p *res.Planning) error {
-	planActions(p, defaultAction)
-	if p.New() && p.Config.Known("protocol") && !p.Config.Has("protocol") {
-		return nil // which attributes apply is known only then
-	}
-	all := listenerAttributes()
-	all.confine(p, "protocol")
-	if p.Changed("protocol") {
-		leftToAWS(p.Values, p.Config, "ssl_policy", mutualTLS)
-		for name, a := range all {
-			if leftToAWS(p.Values, p.Config, name); !a.appliesTo(strings.ToLower(p.Str("protocol"))) {
-				p.Unknown(name)
-			}
-		}
-	}
-	if auth, old := p.Block(mutualTLS), p.Old.Block(mutualTLS); p.Config.Has(mutualTLS) {
-		if !strings.EqualFold(auth.Str("mode"), old.Str("mode")) {
-			leftToAWS(auth, p.Config.Block(mutualTLS), "advertise_trust_store_ca_names")
-		}
-		ignoreIf(auth.Known("mode"), !strings.EqualFold(auth.Str("mode"), "verify"), auth, old, "trust_store_arn", "ignore_client_certificate_expiry")
-		p.Set(mutualTLS, auth)
-	}
-	return checkRemovals(p)
 }
 
 func listenerARN(l types.Listener) *string { return l.ListenerArn }
@@ -169,7 +87,7 @@ func portKey(port int32) string { return strconv.Itoa(int(port)) }
 
 func fetchListenersByPort(o *res.Object, balancer string, _ []string) (map[string]types.Listener, error) {
 	found, err := listListeners(o, elb.DescribeListenersInput{LoadBalancerArn: &balancer})
-	if res.Codes(noBalancer)(err) {
+	if conn.Is(err, noBalancer) {
 		return nil, nil
 	}
 	return res.Index(found, func(l types.Listener) *string { return new(portKey(aws.ToInt32(l.Port))) }), err
@@ -230,7 +148,7 @@ func listening(o *res.Object) *elb.CreateListenerInput {
 }
 
 // unseenCertificate is how ELB answers while a new IAM certificate spreads.
-func unseenCertificate(err error) bool { return res.Codes("CertificateNotFound")(err) }
+func unseenCertificate(err error) bool { return conn.Is(err, "CertificateNotFound") }
 
 func createListener(o *res.Object) error {
 	in := listening(o)
@@ -262,8 +180,7 @@ func modifyListener(o *res.Object) error {
 		o.FillChanged(&in, "alpn_policy")
 	}
 	return o.Retry(res.Propagation, unseenCertificate, func() error {
-		_, err := conn.ELB(o.Region).ModifyListener(o.Ctx, &in)
-		return err
+		return res.Err(conn.ELB(o.Region).ModifyListener(o.Ctx, &in))
 	})
 }
 
@@ -273,9 +190,8 @@ func setListenerAttributes(o *res.Object) error {
 		return nil
 	}
 	return afterCreate(o, noListener, func() error {
-		_, err := conn.ELB(o.Region).ModifyListenerAttributes(o.Ctx, &elb.ModifyListenerAttributesInput{
+		return res.Err(conn.ELB(o.Region).ModifyListenerAttributes(o.Ctx, &elb.ModifyListenerAttributesInput{
 			ListenerArn: o.Ptr("id"), Attributes: res.Pairs[types.ListenerAttribute](changes),
-		})
-		return err
+		}))
 	})
 }

@@ -46,7 +46,7 @@ func rule() *res.Type {
 			"*.Actions.AuthenticateOidcConfig.UseExistingClientSecret": unsentSecret,
 			"*.Conditions.Values":                       legacy,
 			"*.Conditions.RegexValues":                  legacy,
-			"*.Conditions.SourceIpConfig.IpAddressType": "hashicorp/aws has no argument for it.",
+			"*.Conditions.SourceIpConfig.IpAddressType": res.NoArgument,
 		},
 	}
 }
@@ -63,7 +63,7 @@ func ruleFields() res.Fields {
 	}
 	return res.Fields{
 		"arn":          res.String().Output().As("RuleArn"),
-		"listener_arn": arnField().Required().Replaces(),
+		"listener_arn": res.ARNString().Required().Replaces(),
 		"priority":     res.Int().OrComputed().Noted("By default, one more than the listener's highest."),
 		"action":       actionsField(true),
 		"condition": res.BlockSet(res.Fields{
@@ -75,7 +75,7 @@ func ruleFields() res.Fields {
 			"query_string":        res.BlockSet(res.Fields{"key": res.String(), "value": res.String().Required()}).As("QueryStringConfig.Values"),
 		}).Required(),
 		"transform": res.BlockSet(res.Fields{
-			"type":                       res.String().Required().OneOf(res.Enum[types.TransformTypeEnum]()...),
+			"type":                       res.Choice[types.TransformTypeEnum]().Required(),
 			"host_header_rewrite_config": rewrite(),
 			"url_rewrite_config":         rewrite(),
 		}).AtMost(2),
@@ -130,7 +130,7 @@ func fetchRules(o *res.Object, _ string, arns []string) (map[string]types.Rule, 
 
 func rulesOf(o *res.Object, listener string) ([]types.Rule, error) {
 	found, err := listRules(o, elb.DescribeRulesInput{ListenerArn: &listener, PageSize: aws.Int32(pageSize)})
-	if res.Codes(noListener)(err) {
+	if conn.Is(err, noListener) {
 		return nil, nil
 	}
 	return found, err
@@ -261,10 +261,9 @@ func setPriority(o *res.Object) error {
 	if !o.Changed("priority") {
 		return nil
 	}
-	_, err := conn.ELB(o.Region).SetRulePriorities(o.Ctx, &elb.SetRulePrioritiesInput{
+	return res.Err(conn.ELB(o.Region).SetRulePriorities(o.Ctx, &elb.SetRulePrioritiesInput{
 		RulePriorities: []types.RulePriorityPair{{RuleArn: o.Ptr("id"), Priority: new(o.Int("priority"))}},
-	})
-	return err
+	}))
 }
 
 func modifyRule(o *res.Object) error {
@@ -276,6 +275,5 @@ func modifyRule(o *res.Object) error {
 	if o.Old.Has("transform") && !o.Has("transform") {
 		in.ResetTransforms = new(true)
 	}
-	_, err := conn.ELB(o.Region).ModifyRule(o.Ctx, &in)
-	return err
+	return res.Err(conn.ELB(o.Region).ModifyRule(o.Ctx, &in))
 }

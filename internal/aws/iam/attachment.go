@@ -19,7 +19,7 @@ func rolePolicyAttachment() *res.Type {
 		Global:   true, Identity: &res.Identity{Fields: []string{"role", "policy_arn"}, Join: "/"},
 		Fields: res.Fields{
 			"role":       roleField().Required().Replaces(),
-			"policy_arn": res.String().Required().Replaces().Check(res.ARN),
+			"policy_arn": res.ARNString().Required().Replaces(),
 		},
 		Create: func(o *res.Object) error {
 			err := attach(o, o.Str("role"), o.Str("policy_arn"))
@@ -60,14 +60,7 @@ var attachments = res.Batch[[]string]{Size: 2, NotFound: []string{noSuchEntity},
 		}
 		return out.AttachedPolicies, out.Marker, nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	arns := make([]string, len(policies))
-	for i, p := range policies {
-		arns[i] = aws.ToString(p.PolicyArn)
-	}
-	return map[string][]string{role: arns}, nil
+	return map[string][]string{role: res.Map(policies, func(p types.AttachedPolicy) string { return aws.ToString(p.PolicyArn) })}, err
 }}
 
 func attachedTo(o *res.Object, role string) ([]string, error) { return attachments.Get(o, role, role) }

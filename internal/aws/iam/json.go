@@ -147,10 +147,7 @@ func setOf(v any, mean func(any) string) []string {
 	if !isList {
 		items = []any{v}
 	}
-	meanings := make([]string, len(items))
-	for i, item := range items {
-		meanings[i] = mean(item)
-	}
+	meanings := res.Map(items, mean)
 	slices.Sort(meanings)
 	return slices.Compact(meanings)
 }

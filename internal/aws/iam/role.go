@@ -25,7 +25,7 @@ func role() *res.Type {
 			"assume_role_policy":   PolicyField().Required(),
 			"description":          res.String().Length(0, 1000).Matches(`[\t\n\r -~¡-ÿ]*`, "text in Latin-1"),
 			"max_session_duration": res.Int().Default(3600).Between(3600, 43200),
-			"permissions_boundary": res.String().Check(res.ARN).As("PermissionsBoundary.PermissionsBoundaryArn", "PermissionsBoundary"),
+			"permissions_boundary": res.ARNString().As("PermissionsBoundary.PermissionsBoundaryArn", "PermissionsBoundary"),
 			"force_detach_policies": res.Bool().Default(false).Local().
 				Noted("Before the role is deleted, takes away even the policies that the state does not know of."),
 			"managed_policy_arns": res.StringSet().OrComputed().Manual().Check(res.ARN).

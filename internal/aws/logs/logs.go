@@ -34,7 +34,7 @@ func logGroup() *res.Type {
 			"name_prefix":                 res.NamePrefix(`[\w./#-]{1,486}`, "up to 486 "+characters),
 			"deletion_protection_enabled": res.Bool().OrComputed(),
 			"kms_key_id":                  res.String(),
-			"log_group_class":             res.String().OrComputed().Replaces().OneOf(res.Enum[types.LogGroupClass]()...),
+			"log_group_class":             res.Choice[types.LogGroupClass]().OrComputed().Replaces(),
 			"retention_in_days": res.Int().Default(0).
 				Among(0, 1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653).
 				Noted("0 keeps events for ever. It has no effect in the class DELIVERY."),
@@ -42,12 +42,10 @@ func logGroup() *res.Type {
 		},
 		Tags: &res.Tagging{
 			Add: func(o *res.Object, tags map[string]string) error {
-				_, err := conn.Logs(o.Region).TagResource(o.Ctx, &logs.TagResourceInput{ResourceArn: o.Ptr("arn"), Tags: tags})
-				return err
+				return res.Err(conn.Logs(o.Region).TagResource(o.Ctx, &logs.TagResourceInput{ResourceArn: o.Ptr("arn"), Tags: tags}))
 			},
 			Remove: func(o *res.Object, keys []string) error {
-				_, err := conn.Logs(o.Region).UntagResource(o.Ctx, &logs.UntagResourceInput{ResourceArn: o.Ptr("arn"), TagKeys: keys})
-				return err
+				return res.Err(conn.Logs(o.Region).UntagResource(o.Ctx, &logs.UntagResourceInput{ResourceArn: o.Ptr("arn"), TagKeys: keys}))
 			},
 		},
 		Plan: func(p *res.Planning) error {

@@ -29,6 +29,41 @@ func guard(run func() error) (err error) {
 // Err is the error of a call whose reply is not needed.
 func Err[Reply any](_ Reply, err error) error { return err }
 
+// ErrGone says that AWS has answered, in full, that the object does not exist.
+var ErrGone = errors.New("the object does not exist")
+
+// Codes is a test for Retry: the error has one of these API codes.
+func Codes(codes ...string) func(error) bool {
+	return func(err error) bool { return conn.Is(err, codes...) }
+}
+
+// IsGone reports whether err is ErrGone.
+func IsGone(err error) bool { return errors.Is(err, ErrGone) }
+
+// GoneIf turns an error with one of these API codes into ErrGone.
+func GoneIf(err error, codes ...string) error {
+	if conn.Is(err, codes...) {
+		return ErrGone
+	}
+	return err
+}
+
+// SkipGone is nil for ErrGone.
+func SkipGone(err error) error {
+	if IsGone(err) {
+		return nil
+	}
+	return err
+}
+
+// Unless is nil for an error with one of these API codes.
+func Unless(err error, codes ...string) error {
+	if conn.Is(err, codes...) {
+		return nil
+	}
+	return err
+}
+
 // Says reports whether err has an API code, and any of the phrases in its message. AWS gives many faults one code.
 func Says(err error, code string, phrases ...string) bool {
 	api, ok := errors.AsType[smithy.APIError](err)

@@ -61,6 +61,12 @@ func Of(ty cty.Type) *Field { return &Field{Facts: Facts{Type: ty, IsOptional: t
 // String is text. It may stand for a member that is an enum, a number, a bool or a time.
 func String() *Field { return Of(cty.String) }
 
+// Choice is a string that must be one of the values of an SDK enum.
+func Choice[E enum[E]]() *Field { return String().OneOf(Enum[E]()...) }
+
+// ARNString is a string that must be an ARN.
+func ARNString() *Field { return String().Check(ARN) }
+
 // Int is a whole number of 32 bits.
 func Int() *Field { return Of(cty.Number).check(whole) }
 

@@ -180,5 +180,5 @@ func (t *Type) update(o *Object) (cty.Value, error) {
 }
 
 func (t *Type) delete(o *Object) error {
-	return skipGone(asOwner(o, func() error { return t.Delete(o) }))
+	return SkipGone(asOwner(o, func() error { return t.Delete(o) }))
 }

@@ -23,7 +23,7 @@ type server struct {
 	account *conn.Account
 	stopped context.Context
 	stop    context.CancelFunc
-	lanes   sync.Map // laneKey -> *lane[V] or *kin
+	lanes   sync.Map // by laneKey: what batches, CreateAmong and Shared keep
 }
 
 func (s *server) managed(name string) *Type { return s.source.types()[typeKey{addr.Managed, name}] }

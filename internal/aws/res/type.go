@@ -4,7 +4,6 @@
 package res
 
 import (
-	"errors"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
@@ -12,9 +11,6 @@ import (
 	"plumb/internal/schema"
 	"plumb/internal/value"
 )
-
-// ErrGone says that AWS has answered, in full, that the object does not exist.
-var ErrGone = errors.New("the object does not exist")
 
 // Type declares a resource type or a data source. The fields id, region, tags,
 // tags_all, timeouts, name and name_prefix are added as its settings call for,
@@ -70,6 +66,9 @@ type Type struct {
 
 	schema *schema.Resource
 }
+
+// NoArgument is the usual reason in Unsent.
+const NoArgument = "hashicorp/aws has no argument for it."
 
 // Tagging changes the tags of an existing object. Fill sends them on create, and Take reads them,
 // if the struct has a member Tags; else use Object.Tags and Object.Set("tags_all", …).

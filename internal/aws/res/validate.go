@@ -61,17 +61,13 @@ func (f *Field) OneOf(choices ...string) *Field {
 	})
 }
 
-// Enum lists the values of an SDK enum, for OneOf.
-func Enum[E interface {
+type enum[E any] interface {
 	~string
 	Values() []E
-}]() []string {
-	var names []string
-	for _, v := range E("").Values() {
-		names = append(names, string(v))
-	}
-	return names
 }
+
+// Enum lists the values of an SDK enum, for OneOf.
+func Enum[E enum[E]]() []string { return Map(E("").Values(), func(v E) string { return string(v) }) }
 
 // Between bounds a number, or a string that holds one.
 func (f *Field) Between(least, most float64) *Field {

@@ -1,12 +1,9 @@
 package res
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
-
-	"plumb/internal/aws/conn"
 )
 
 // Propagation is how long AWS may take to show a change to all of its callers.
@@ -15,11 +12,7 @@ const Propagation = 2 * time.Minute
 // Lag is how long to doubt a reply that may be stale, but may well be right.
 const Lag = 2 * time.Second
 
-const (
-	firstPause, longestPause = 50 * time.Millisecond, 10 * time.Second
-	// createAttempts bounds the creates whose outcome stays unsure.
-	createAttempts = 12
-)
+const firstPause, longestPause = 50 * time.Millisecond, 10 * time.Second
 
 // The reasons for which a wait gives up.
 var (
@@ -73,92 +66,10 @@ func (o *Object) Retry(limit time.Duration, passes func(error) bool, call func()
 	return err
 }
 
-// Codes is a test for Retry: the error has one of these API codes.
-func Codes(codes ...string) func(error) bool {
-	return func(err error) bool { return conn.Is(err, codes...) }
-}
-
-// IsGone reports whether err is ErrGone.
-func IsGone(err error) bool { return errors.Is(err, ErrGone) }
-
-// GoneIf turns an error with one of these API codes into ErrGone.
-func GoneIf(err error, codes ...string) error {
-	if conn.Is(err, codes...) {
-		return ErrGone
-	}
-	return err
-}
-
 // WaitGone waits until read returns ErrGone.
 func (o *Object) WaitGone(read func() error) error {
 	return o.Wait("the object to go", func() (bool, error) {
 		err := read()
-		if IsGone(err) {
-			return true, nil
-		}
-		return false, err
+		return IsGone(err), SkipGone(err)
 	})
-}
-
-// CreateOnce makes an object whose call has no idempotency token, and sets its id. find gives the
-// id of the object with the planned name, or ErrGone. One that it finds beforehand is somebody
-// else's, and an error; one that it finds after a reply was lost is ours. create must pass on its ctx.
-func (o *Object) CreateOnce(find func() (string, error), create func(ctx context.Context) (string, error)) error {
-	if o.inherits { // so finding it would not show that a lost call took effect; the call overwrites, and can be repeated
-		id, err := create(o.Ctx)
-		if err == nil {
-			o.SetID(id)
-		}
-		return err
-	}
-	var id string
-	// An object that was just deleted may linger.
-	err := o.WaitUpTo(Lag, "", func() (_ bool, err error) {
-		id, err = find()
-		return false, err
-	})
-	if errors.Is(err, ErrTimeout) {
-		return fmt.Errorf("%s already exists, and Plumb does not take over what it did not make. Import it, or choose another name", id)
-	}
-	if !IsGone(err) {
-		return err
-	}
-	if id, err = o.CreateOrFind(find, create); err == nil {
-		o.SetID(id)
-	}
-	return err
-}
-
-// CreateOrFind calls create, and after each reply that is lost looks for what it may have made.
-func (o *Object) CreateOrFind(find func() (string, error), create func(ctx context.Context) (string, error)) (id string, err error) {
-	var unsure error
-	for range createAttempts {
-		if id, err = create(conn.NoBlindRetry(o.Ctx)); err == nil {
-			return id, nil
-		}
-		if conn.Unsure(err) {
-			unsure = err
-		}
-		if unsure == nil {
-			return "", err
-		}
-		found := o.Retry(Lag, IsGone, func() (err error) {
-			id, err = find()
-			return err
-		})
-		switch {
-		case found == nil:
-			return id, nil
-		case !IsGone(found) || !conn.Unsure(err):
-			return "", errors.Join(unsure, err, skipGone(found))
-		}
-	}
-	return "", err
-}
-
-func skipGone(err error) error {
-	if IsGone(err) {
-		return nil
-	}
-	return err
 }

@@ -23,7 +23,7 @@ func delegationSet() *res.Type {
 			"route53:CreateReusableDelegationSet", "route53:GetReusableDelegationSet",
 			"route53:ListReusableDelegationSets", "route53:DeleteReusableDelegationSet",
 		},
-		Unsent: map[string]string{"CreateReusableDelegationSet.HostedZoneId": "hashicorp/aws has no argument for it"},
+		Unsent: map[string]string{"CreateReusableDelegationSet.HostedZoneId": res.NoArgument},
 	}
 }
 

@@ -29,8 +29,8 @@ func record() *res.Type {
 		Unique:      &res.Unique{Attribute: "name", With: []string{"zone_id", "type", "set_identifier"}, Find: findRecord},
 		Permissions: []string{"route53:GetHostedZone", "route53:ListResourceRecordSets", "route53:ChangeResourceRecordSets", "route53:GetChange"},
 		Unsent: map[string]string{
-			"*.ChangeBatch.Comment":                                           "hashicorp/aws has no argument for it",
-			"*.ChangeBatch.Changes.ResourceRecordSet.AZAffinity":              "hashicorp/aws has no argument for it",
+			"*.ChangeBatch.Comment":                                           res.NoArgument,
+			"*.ChangeBatch.Changes.ResourceRecordSet.AZAffinity":              res.NoArgument,
 			"*.ChangeBatch.Changes.ResourceRecordSet.TrafficPolicyInstanceId": "Route 53 sets it",
 		},
 	}

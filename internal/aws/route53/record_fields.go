@@ -19,7 +19,7 @@ func policyFields() res.Fields {
 			"location_name": res.String().Required(),
 		}).As("CidrRoutingConfig"),
 		"failover_routing_policy": res.Block(res.Fields{
-			"type": res.String().Required().As("Failover").OneOf(res.Enum[types.ResourceRecordSetFailover]()...),
+			"type": res.Choice[types.ResourceRecordSetFailover]().Required().As("Failover"),
 		}).Inline(),
 		"geolocation_routing_policy": res.Block(res.Fields{
 			"continent":   res.String().As("ContinentCode"),
@@ -62,7 +62,7 @@ func recordFields() res.Fields {
 		"zone_id": res.String().Required().Replaces().Manual().Means(res.LastPart).Length(1, 64),
 		"name":    domain().Replaces().Manual().Noted("The zone's name is added unless it ends with it. Case, escapes and a final dot make no difference."),
 		"fqdn":    res.String().Output(),
-		"type":    res.String().Required().Replaces().OneOf(res.Enum[types.RRType]()...),
+		"type":    res.Choice[types.RRType]().Required().Replaces(),
 		"ttl":     res.Int().Between(0, math.MaxInt32).Conflicts("alias"),
 		"records": res.StringSet().Manual().Conflicts("alias").
 			Noted(`TXT and SPF values are put in quotes for you. Split one of more than 255 characters with \"\".`),

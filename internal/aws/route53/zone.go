@@ -27,7 +27,6 @@ func zoneResults() res.Fields {
 }
 
 func zone() *res.Type {
-	const noArgument = "hashicorp/aws has no argument for it"
 	return &res.Type{
 		Name: "aws_route53_zone", Global: true, ImportID: "Z0123456789ABCDEFGHIJ",
 		Summary: "A hosted zone: private if it has a `vpc`, else public. Route 53 cannot turn one into the other. " +
@@ -59,8 +58,8 @@ func zone() *res.Type {
 			"route53:ListResourceRecordSets", "route53:ChangeResourceRecordSets",
 		},
 		Unsent: map[string]string{
-			"*.ChangeGuardrails": noArgument, "*.EnablePublicDNSFallback": noArgument, "*.Comment": noArgument,
-			"*.HostedZoneConfig.HostedZoneTier": noArgument, "*.DryRun": "It would change nothing",
+			"*.ChangeGuardrails": res.NoArgument, "*.EnablePublicDNSFallback": res.NoArgument, "*.Comment": res.NoArgument,
+			"*.HostedZoneConfig.HostedZoneTier": res.NoArgument, "*.DryRun": "It would change nothing",
 		},
 	}
 }

@@ -168,7 +168,7 @@ func hostPorts(c *check, t *task) {
 // ECS guide, task_execution_IAM_role. For logs and images it says that a task
 // needs the role, not that registering fails without it, so those are doubts.
 func executionRole(c *check, t *task) {
-	if !c.object.Action.Creates() || !t.get("execution_role_arn").empty() {
+	if !t.get("execution_role_arn").empty() {
 		return
 	}
 	fargate := t.requires("FARGATE")

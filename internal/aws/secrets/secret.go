@@ -37,7 +37,6 @@ func secret() *res.Type {
 	const (
 		characters = "letters, digits and the characters / _ + = . @ -"
 		versions   = "Values belong to aws_secretsmanager_secret_version."
-		lacking    = "hashicorp/aws has no argument for it."
 	)
 	return &res.Type{
 		Name: "aws_secretsmanager_secret", Summary: "A secret, without its values.", NamePrefix: "terraform-",
@@ -91,7 +90,7 @@ func secret() *res.Type {
 			"secretsmanager:ReplicateSecretToRegions", "secretsmanager:RemoveRegionsFromReplication", "secretsmanager:TagResource", "secretsmanager:UntagResource",
 		},
 		Unsent: map[string]string{
-			"*.SecretString": versions, "*.SecretBinary": versions, "*.Type": lacking, "CreateSecret.CrossAccountPrimaryARN": lacking,
+			"*.SecretString": versions, "*.SecretBinary": versions, "*.Type": res.NoArgument, "CreateSecret.CrossAccountPrimaryARN": res.NoArgument,
 			"PutResourcePolicy.BlockPublicPolicy": "It belongs to aws_secretsmanager_secret_policy.", "*.PolicyName": "A secret can only be given its default policy.",
 		},
 	}

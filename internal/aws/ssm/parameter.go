@@ -34,10 +34,10 @@ func parameter() *res.Type {
 			"key_id":          res.String().OrComputed(),
 			"name":            res.String().Required().Replaces().Length(1, 2048).Manual(),
 			"overwrite":       res.Bool().Local().Noted("true lets a create take over a parameter of this name; false also makes AWS refuse updates."),
-			"tier": res.String().OrComputed().OneOf(res.Enum[types.ParameterTier]()...).ReplacesIf("from Advanced to Standard", func(old, next cty.Value) bool {
+			"tier": res.Choice[types.ParameterTier]().OrComputed().ReplacesIf("from Advanced to Standard", func(old, next cty.Value) bool {
 				return old.RawEquals(cty.StringVal("Advanced")) && next.RawEquals(cty.StringVal("Standard"))
 			}),
-			"type":             res.String().Required().OneOf(res.Enum[types.ParameterType]()...),
+			"type":             res.Choice[types.ParameterType]().Required(),
 			"value":            res.String().OrComputed().Sensitive().Manual(),
 			"value_wo":         res.String().Sensitive().WriteOnly().Noted("Sent only in a create, and when value_wo_version changes."),
 			"value_wo_version": res.Int().Manual().Unread(),
@@ -72,8 +72,6 @@ func validateParameter(config res.Values) error {
 	return errors.Join(config.ExactlyOne("value", "insecure_value", "value_wo"), config.Versioned("value_wo"))
 }
 
-func written(o *res.Object, name string) bool { return !o.Config.Known(name) || o.Config.Has(name) }
-
 // putDue reports whether the parameter gets a new version.
 func putDue(o *res.Object) bool {
 	return o.New() || o.Changed("allowed_pattern", "description", "insecure_value", "key_id", "tier", "type", "value", "value_wo_version")
@@ -90,13 +88,13 @@ func planParameter(p *res.Planning) error {
 	if p.Unknown("version", "has_value_wo"); chosen {
 		p.Unknown("tier")
 	}
-	if !written(p.Object, "key_id") && p.Changed("type") {
+	if !p.Config.Written("key_id") && p.Changed("type") {
 		p.Unknown("key_id")
 	}
 	// A value that is stored under another argument than the one written follows it, or goes.
 	moves := p.Changed("value", "insecure_value", "value_wo_version", "type")
 	for _, name := range []string{"value", "insecure_value"} {
-		if moves && p.Old.Has(name) && !written(p.Object, name) {
+		if moves && p.Old.Has(name) && !p.Config.Written(name) {
 			p.Unknown(name)
 		}
 	}
