@@ -11,6 +11,7 @@
 // A fixture is internal/aws/SERVICE/testdata/TYPE/NAME.tf: locals, and resource and data blocks in
 // dependency order. Its subject is resource "TYPE" "test". Those of a data source are in
 // testdata/data.TYPE, with the subject data "TYPE" "test". The provider's region is us-east-1.
+// A block that another refers to, and that the fixture lacks, comes from SERVICE/testdata/shared.tf.
 //
 // edit(a, b) is a in the base, and b in one case, which is named after the argument that holds it:
 // health_check.path, then health_check.path#2. All edit(a, b, "label") of one label switch together, in

@@ -78,16 +78,16 @@ type local struct {
 }
 
 func load(t *testing.T, typ *res.Type, path string) *fixture {
-	text, err := os.ReadFile(path)
-	must(t, err)
-	file, diags := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
-	must(t, asError(diags))
 	f := &fixture{name: strings.TrimSuffix(filepath.Base(path), ".tf"), leaves: leavesOf(typ), locals: map[string]local{}}
-	for _, b := range file.Body.(*hclsyntax.Body).Blocks {
+	own, shared := parse(t, path), sharedBlocks(t, path)
+	for _, b := range own {
+		delete(shared, addressOf(b))
+	}
+	for _, b := range own {
 		if b.Type == "locals" {
 			must(t, f.addLocals(b.Body))
 		} else {
-			must(t, f.addBlock(b, typ))
+			must(t, f.addBlock(b, typ, shared))
 		}
 	}
 	if f.subject == nil {
@@ -98,6 +98,32 @@ func load(t *testing.T, typ *res.Type, path string) *fixture {
 	f.notImported, f.pluginDiffers = f.reasons(t, "not_imported"), f.reasons(t, "plugin_differs")
 	f.replacesLate = f.reasons(t, "replaces_late")
 	return f
+}
+
+func parse(t *testing.T, path string) hclsyntax.Blocks {
+	text, err := os.ReadFile(path)
+	must(t, err)
+	file, diags := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
+	must(t, asError(diags))
+	return file.Body.(*hclsyntax.Body).Blocks
+}
+
+// sharedBlocks are those that the fixtures of a service have in common, by address.
+func sharedBlocks(t *testing.T, fixturePath string) map[string]*hclsyntax.Block {
+	path, shared := filepath.Join(fixturePath, "..", "..", "shared.tf"), map[string]*hclsyntax.Block{}
+	if _, err := os.Stat(path); err == nil {
+		for _, b := range parse(t, path) {
+			shared[addressOf(b)] = b
+		}
+	}
+	return shared
+}
+
+func addressOf(b *hclsyntax.Block) string {
+	if b.Type == "data" {
+		return "data." + strings.Join(b.Labels, ".")
+	}
+	return strings.Join(b.Labels, ".")
 }
 
 func (f *fixture) addLocals(body *hclsyntax.Body) error {
@@ -114,7 +140,8 @@ func (f *fixture) addLocals(body *hclsyntax.Body) error {
 	return nil
 }
 
-func (f *fixture) addBlock(source *hclsyntax.Block, subject *res.Type) error {
+// addBlock first adds the blocks that source refers to among shared, and takes them out of it.
+func (f *fixture) addBlock(source *hclsyntax.Block, subject *res.Type, shared map[string]*hclsyntax.Block) error {
 	i := slices.IndexFunc(types(), func(typ *res.Type) bool {
 		return len(source.Labels) == 2 && typ.Data == (source.Type == "data") &&
 			(typ.Name == source.Labels[0] || slices.Contains(typ.Aliases, source.Labels[0]))
@@ -122,10 +149,7 @@ func (f *fixture) addBlock(source *hclsyntax.Block, subject *res.Type) error {
 	if i < 0 {
 		return fmt.Errorf("%s: %s %q is no built-in type", source.DefRange(), source.Type, source.Labels)
 	}
-	b := &block{address: strings.Join(source.Labels, "."), typeName: source.Labels[0], typ: types()[i]}
-	if b.typ.Data {
-		b.address = "data." + b.address
-	}
+	b := &block{address: addressOf(source), typeName: source.Labels[0], typ: types()[i]}
 	if b.typ == subject && source.Labels[1] == "test" {
 		f.subject = b
 		f.nameEdits(source.Body, "")
@@ -139,9 +163,19 @@ func (f *fixture) addBlock(source *hclsyntax.Block, subject *res.Type) error {
 	}
 	var diags hcl.Diagnostics
 	b.body = c.Body(source.Body, b.typ.Schema().Block, source.DefRange())
-	b.inputs, diags = c.Finish()
+	if b.inputs, diags = c.Finish(); diags.HasErrors() {
+		return diags
+	}
+	for _, symbol := range b.inputs.Symbols {
+		if needed := shared[symbol.String()]; needed != nil {
+			delete(shared, symbol.String())
+			if err := f.addBlock(needed, subject, shared); err != nil {
+				return err
+			}
+		}
+	}
 	f.blocks = append(f.blocks, b)
-	return asError(diags)
+	return nil
 }
 
 // nameEdits lists the calls of edit, and gives a label to each that has none.

@@ -24,11 +24,6 @@ resource "aws_launch_configuration" "b" {
   image_id      = "ami-0a12023000000a064"
   instance_type = "t3.micro"
 }
-resource "aws_launch_template" "a" {
-  image_id      = "ami-0a12023000000a064"
-  instance_type = "t3.micro"
-}
-
 locals {
   cannot_remove = {
     launch_configuration                             = "A group needs something to launch."

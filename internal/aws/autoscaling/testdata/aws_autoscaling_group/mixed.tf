@@ -1,12 +1,3 @@
-resource "aws_launch_template" "a" {
-  image_id      = "ami-0a12023000000a064"
-  instance_type = "t3.micro"
-}
-resource "aws_launch_template" "b" {
-  image_id      = "ami-0a12023000000a064"
-  instance_type = "t3.micro"
-}
-
 locals {
   cannot_remove = {
     mixed_instances_policy = "A group needs something to launch."

@@ -1,23 +1,8 @@
-resource "aws_vpc" "main" { cidr_block = "10.0.0.0/16" }
-resource "aws_lb_target_group" "a" {
-  port     = 80
-  protocol = "HTTP"
-  vpc_id   = aws_vpc.main.id
-}
 resource "aws_lb_target_group" "b" {
   port     = 80
   protocol = "HTTP"
   vpc_id   = aws_vpc.main.id
 }
-resource "aws_launch_template" "a" {
-  image_id      = "ami-0a12023000000a064"
-  instance_type = "t3.micro"
-}
-resource "aws_launch_template" "b" {
-  image_id      = "ami-0a12023000000a064"
-  instance_type = "t3.micro"
-}
-
 locals {
   cannot_remove = {
     launch_template = "A group needs something to launch."

@@ -1,4 +1,3 @@
-resource "aws_vpc" "main" { cidr_block = "10.0.0.0/16" }
 resource "aws_subnet" "a" {
   vpc_id            = aws_vpc.main.id
   cidr_block        = "10.0.1.0/24"
@@ -9,25 +8,6 @@ resource "aws_subnet" "b" {
   cidr_block        = "10.0.2.0/24"
   availability_zone = "us-east-1b"
 }
-resource "aws_lb_target_group" "a" {
-  port     = 80
-  protocol = "HTTP"
-  vpc_id   = aws_vpc.main.id
-}
-resource "aws_lb_target_group" "b" {
-  port     = 80
-  protocol = "HTTP"
-  vpc_id   = aws_vpc.main.id
-}
-resource "aws_launch_template" "a" {
-  image_id      = "ami-0a12023000000a064"
-  instance_type = "t3.micro"
-}
-resource "aws_launch_template" "b" {
-  image_id      = "ami-0a12023000000a064"
-  instance_type = "t3.micro"
-}
-
 locals {
   role = "arn:aws:iam::123456789012:role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling"
 

@@ -1,15 +1,3 @@
-resource "aws_launch_template" "a" {
-  image_id      = "ami-0a12023000000a064"
-  instance_type = "t3.micro"
-}
-resource "aws_autoscaling_group" "a" {
-  name               = "a"
-  min_size           = 0
-  max_size           = 4
-  availability_zones = ["us-east-1a"]
-  launch_template { id = aws_launch_template.a.id }
-}
-
 locals {
   import_id = "${aws_autoscaling_policy.test.autoscaling_group_name}/a"
 

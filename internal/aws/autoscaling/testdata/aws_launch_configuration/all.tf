@@ -1,4 +1,3 @@
-resource "aws_vpc" "main" { cidr_block = "10.0.0.0/16" }
 resource "aws_security_group" "a" { vpc_id = aws_vpc.main.id }
 
 locals {

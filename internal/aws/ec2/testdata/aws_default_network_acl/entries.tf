@@ -8,14 +8,6 @@ locals {
   }
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
-resource "aws_vpc" "b" {
-  cidr_block = "10.1.0.0/16"
-}
-
 resource "aws_default_network_acl" "test" {
   default_network_acl_id = edit(aws_vpc.a.default_network_acl_id, aws_vpc.b.default_network_acl_id)
   tags                   = edit({ Name = "one", Team = "net" }, { Name = "two" })

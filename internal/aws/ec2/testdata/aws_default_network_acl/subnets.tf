@@ -8,10 +8,6 @@ locals {
   }
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
 resource "aws_subnet" "x" {
   vpc_id     = aws_vpc.a.id
   cidr_block = edit("10.0.1.0/24", "10.0.2.0/24", "subnet_ids")

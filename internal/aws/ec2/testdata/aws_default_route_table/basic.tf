@@ -3,14 +3,6 @@ locals {
   stays     = "It lasts as long as its VPC."
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
-resource "aws_vpc" "b" {
-  cidr_block = "10.1.0.0/16"
-}
-
 resource "aws_default_route_table" "test" {
   default_route_table_id = edit(aws_vpc.a.default_route_table_id, aws_vpc.b.default_route_table_id)
   propagating_vgws       = edit(["vgw-0000000a"], ["vgw-0000000b"])

@@ -10,10 +10,6 @@ locals {
   stays     = "It lasts as long as its VPC."
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
 resource "aws_default_route_table" "test" {
   default_route_table_id = aws_vpc.a.default_route_table_id
 

@@ -15,20 +15,6 @@ locals {
   stays     = "It lasts as long as its VPC."
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
-resource "aws_subnet" "x" {
-  vpc_id     = aws_vpc.a.id
-  cidr_block = "10.0.1.0/24"
-}
-
-resource "aws_nat_gateway" "a" {
-  connectivity_type = "private"
-  subnet_id         = aws_subnet.x.id
-}
-
 resource "aws_default_route_table" "test" {
   default_route_table_id = aws_vpc.a.default_route_table_id
 

@@ -2,14 +2,6 @@ locals {
   stays = "It lasts as long as its VPC."
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
-resource "aws_vpc" "b" {
-  cidr_block = "10.1.0.0/16"
-}
-
 resource "aws_default_security_group" "test" {
   vpc_id                 = edit(aws_vpc.a.id, aws_vpc.b.id)
   revoke_rules_on_delete = edit(false, true)

@@ -2,10 +2,6 @@ locals {
   stays = "It lasts as long as its VPC."
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
 resource "aws_security_group" "x" {
   name   = "x"
   vpc_id = aws_vpc.a.id

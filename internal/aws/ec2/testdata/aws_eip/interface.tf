@@ -4,17 +4,8 @@ locals {
   }
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
 resource "aws_internet_gateway" "a" {
   vpc_id = aws_vpc.a.id
-}
-
-resource "aws_subnet" "x" {
-  vpc_id     = aws_vpc.a.id
-  cidr_block = "10.0.1.0/24"
 }
 
 resource "aws_nat_gateway" "a" {
@@ -22,11 +13,6 @@ resource "aws_nat_gateway" "a" {
   subnet_id                      = aws_subnet.x.id
   private_ip                     = "10.0.1.10"
   secondary_private_ip_addresses = ["10.0.1.11"]
-}
-
-resource "aws_nat_gateway" "b" {
-  connectivity_type = "private"
-  subnet_id         = aws_subnet.x.id
 }
 
 resource "aws_eip" "test" {

@@ -5,14 +5,6 @@ locals {
   }
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
-resource "aws_vpc" "b" {
-  cidr_block = "10.1.0.0/16"
-}
-
 resource "aws_internet_gateway" "a" {
   vpc_id = aws_vpc.a.id
 }
@@ -20,13 +12,6 @@ resource "aws_internet_gateway" "a" {
 resource "aws_internet_gateway" "b" {
   vpc_id = aws_vpc.b.id
 }
-
-resource "aws_subnet" "x" {
-  vpc_id     = aws_vpc.a.id
-  cidr_block = "10.0.1.0/24"
-}
-
-resource "aws_eip" "a" {}
 
 resource "aws_nat_gateway" "test" {
   availability_mode = edit("regional", "zonal", "zonal")

@@ -5,15 +5,6 @@ locals {
   }
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
-resource "aws_subnet" "x" {
-  vpc_id     = aws_vpc.a.id
-  cidr_block = "10.0.1.0/24"
-}
-
 resource "aws_nat_gateway" "test" {
   subnet_id                          = aws_subnet.x.id
   connectivity_type                  = "private"

@@ -5,17 +5,8 @@ locals {
   }
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
 resource "aws_internet_gateway" "a" {
   vpc_id = aws_vpc.a.id
-}
-
-resource "aws_subnet" "x" {
-  vpc_id     = aws_vpc.a.id
-  cidr_block = "10.0.1.0/24"
 }
 
 resource "aws_subnet" "y" {
@@ -23,11 +14,7 @@ resource "aws_subnet" "y" {
   cidr_block = "10.0.2.0/24"
 }
 
-resource "aws_eip" "a" {}
-
 resource "aws_eip" "b" {}
-
-resource "aws_eip" "c" {}
 
 resource "aws_nat_gateway" "test" {
   subnet_id                = edit(aws_subnet.x.id, aws_subnet.y.id)

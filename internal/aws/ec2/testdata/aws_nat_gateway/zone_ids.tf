@@ -8,15 +8,9 @@ locals {
 
 data "aws_availability_zones" "all" {}
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
 resource "aws_internet_gateway" "a" {
   vpc_id = aws_vpc.a.id
 }
-
-resource "aws_eip" "a" {}
 
 resource "aws_nat_gateway" "test" {
   availability_mode = "regional"

@@ -24,32 +24,6 @@ locals {
   }
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
-resource "aws_subnet" "x" {
-  vpc_id     = aws_vpc.a.id
-  cidr_block = "10.0.1.0/24"
-}
-
-resource "aws_nat_gateway" "a" {
-  connectivity_type = "private"
-  subnet_id         = aws_subnet.x.id
-}
-
-resource "aws_internet_gateway" "a" {
-  vpc_id = aws_vpc.a.id
-}
-
-resource "aws_route_table" "a" {
-  vpc_id = aws_vpc.a.id
-}
-
-resource "aws_route_table" "b" {
-  vpc_id = aws_vpc.a.id
-}
-
 resource "aws_route" "test" {
   route_table_id            = edit(aws_route_table.a.id, aws_route_table.b.id)
   destination_cidr_block    = edit("0.0.0.0/0", "192.168.0.0/16")

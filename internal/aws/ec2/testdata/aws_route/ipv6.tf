@@ -6,14 +6,6 @@ locals {
   }
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
-resource "aws_route_table" "a" {
-  vpc_id = aws_vpc.a.id
-}
-
 resource "aws_route" "test" {
   route_table_id              = aws_route_table.a.id
   destination_ipv6_cidr_block = edit("::/0", "2001:DB8::/32")

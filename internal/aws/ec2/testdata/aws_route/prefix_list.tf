@@ -7,29 +7,6 @@ locals {
   }
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
-resource "aws_subnet" "x" {
-  vpc_id     = aws_vpc.a.id
-  cidr_block = "10.0.1.0/24"
-}
-
-resource "aws_nat_gateway" "a" {
-  connectivity_type = "private"
-  subnet_id         = aws_subnet.x.id
-}
-
-resource "aws_nat_gateway" "b" {
-  connectivity_type = "private"
-  subnet_id         = aws_subnet.x.id
-}
-
-resource "aws_route_table" "a" {
-  vpc_id = aws_vpc.a.id
-}
-
 resource "aws_route" "test" {
   route_table_id             = aws_route_table.a.id
   destination_prefix_list_id = edit("pl-0000000a", "pl-0000000b")

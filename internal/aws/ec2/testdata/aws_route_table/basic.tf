@@ -1,11 +1,3 @@
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
-resource "aws_vpc" "b" {
-  cidr_block = "10.1.0.0/16"
-}
-
 resource "aws_route_table" "test" {
   vpc_id           = edit(aws_vpc.a.id, aws_vpc.b.id)
   propagating_vgws = edit(["vgw-0000000a"], ["vgw-0000000b"])

@@ -5,22 +5,6 @@ locals {
   }
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
-resource "aws_internet_gateway" "a" {
-  vpc_id = aws_vpc.a.id
-}
-
-resource "aws_route_table" "a" {
-  vpc_id = aws_vpc.a.id
-}
-
-resource "aws_route_table" "b" {
-  vpc_id = aws_vpc.a.id
-}
-
 resource "aws_route_table_association" "test" {
   route_table_id = edit(aws_route_table.a.id, aws_route_table.b.id)
   gateway_id     = edit(aws_internet_gateway.a.id, "vgw-0000000a")

@@ -3,10 +3,6 @@ resource "aws_vpc" "a" {
   assign_generated_ipv6_cidr_block = true
 }
 
-resource "aws_vpc" "b" {
-  cidr_block = "10.1.0.0/16"
-}
-
 resource "aws_security_group" "test" {
   name                   = edit("web *", "api")
   description            = edit(null, "Web servers")

@@ -4,15 +4,6 @@ locals {
   import_id = join("_", [local.rule.security_group_id, local.rule.type, local.rule.protocol, local.rule.from_port, local.rule.to_port], local.peers)
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
-resource "aws_security_group" "x" {
-  name   = "x"
-  vpc_id = aws_vpc.a.id
-}
-
 resource "aws_security_group" "y" {
   name   = "y"
   vpc_id = aws_vpc.a.id

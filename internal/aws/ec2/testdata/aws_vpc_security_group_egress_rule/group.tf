@@ -7,20 +7,6 @@ locals {
   }
 }
 
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
-resource "aws_security_group" "x" {
-  name   = "x"
-  vpc_id = aws_vpc.a.id
-}
-
-resource "aws_security_group" "y" {
-  name   = "y"
-  vpc_id = aws_vpc.a.id
-}
-
 resource "aws_vpc_security_group_egress_rule" "test" {
   security_group_id            = edit(aws_security_group.x.id, aws_security_group.y.id, "account")
   ip_protocol                  = "-1"

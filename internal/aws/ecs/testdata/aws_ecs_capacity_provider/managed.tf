@@ -1,4 +1,3 @@
-resource "aws_vpc" "main" { cidr_block = "10.0.0.0/16" }
 resource "aws_subnet" "a" {
   vpc_id     = aws_vpc.main.id
   cidr_block = "10.0.1.0/24"
@@ -7,10 +6,6 @@ resource "aws_subnet" "b" {
   vpc_id     = aws_vpc.main.id
   cidr_block = "10.0.2.0/24"
 }
-resource "aws_security_group" "a" { vpc_id = aws_vpc.main.id }
-resource "aws_ecs_cluster" "a" { name = "a" }
-resource "aws_ecs_cluster" "b" { name = "b" }
-
 locals {
   iam = "arn:aws:iam::123456789012"
 

@@ -1,4 +1,3 @@
-resource "aws_service_discovery_http_namespace" "a" { name = "a" }
 resource "aws_service_discovery_http_namespace" "b" { name = "b" }
 
 locals {

@@ -1,6 +1,3 @@
-resource "aws_ecs_cluster" "a" { name = "a" }
-resource "aws_ecs_cluster" "b" { name = "b" }
-
 locals {
   stays = "The cluster outlives its capacity providers."
 

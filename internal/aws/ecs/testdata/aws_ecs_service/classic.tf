@@ -1,4 +1,3 @@
-resource "aws_ecs_cluster" "main" { name = "main" }
 resource "aws_ecs_task_definition" "a" {
   family = "a"
   container_definitions = jsonencode([

@@ -1,18 +1,5 @@
-resource "aws_vpc" "main" { cidr_block = "10.0.0.0/16" }
-resource "aws_subnet" "a" {
-  vpc_id            = aws_vpc.main.id
-  cidr_block        = "10.0.1.0/24"
-  availability_zone = "us-east-1a"
-}
-resource "aws_subnet" "b" {
-  vpc_id            = aws_vpc.main.id
-  cidr_block        = "10.0.2.0/24"
-  availability_zone = "us-east-1b"
-}
 resource "aws_security_group" "a" { vpc_id = aws_vpc.main.id }
 resource "aws_security_group" "b" { vpc_id = aws_vpc.main.id }
-resource "aws_ecs_cluster" "main" { name = "main" }
-resource "aws_lb" "main" { subnets = [aws_subnet.a.id, aws_subnet.b.id] }
 resource "aws_lb_target_group" "a" {
   port        = 80
   protocol    = "HTTP"

@@ -1,9 +1,3 @@
-resource "aws_vpc" "main" { cidr_block = "10.0.0.0/16" }
-resource "aws_subnet" "a" {
-  vpc_id            = aws_vpc.main.id
-  cidr_block        = "10.0.1.0/24"
-  availability_zone = "us-east-1a"
-}
 resource "aws_subnet" "b" {
   vpc_id            = aws_vpc.main.id
   cidr_block        = "10.0.2.0/24"
@@ -11,7 +5,6 @@ resource "aws_subnet" "b" {
 }
 resource "aws_security_group" "a" { vpc_id = aws_vpc.main.id }
 resource "aws_security_group" "b" { vpc_id = aws_vpc.main.id }
-resource "aws_ecs_cluster" "main" { name = "main" }
 resource "aws_ecs_task_definition" "a" {
   family                   = "a"
   requires_compatibilities = ["FARGATE"]

@@ -1,6 +1,3 @@
-resource "aws_ecs_cluster" "a" { name = "a" }
-resource "aws_ecs_cluster" "b" { name = "b" }
-
 resource "aws_ecs_tag" "test" {
   resource_arn = edit(aws_ecs_cluster.a.arn, aws_ecs_cluster.b.arn)
   key          = edit("team", "owner")

@@ -1,4 +1,3 @@
-resource "aws_vpc" "main" { cidr_block = "10.0.0.0/16" }
 resource "aws_subnet" "a" {
   vpc_id     = aws_vpc.main.id
   cidr_block = "10.0.0.0/24"
@@ -27,7 +26,6 @@ resource "aws_service_discovery_service" "b" {
     }
   }
 }
-resource "aws_ecs_cluster" "main" { name = "main" }
 resource "aws_ecs_task_definition" "a" {
   family       = "a"
   network_mode = "awsvpc"

@@ -1,4 +1,3 @@
-resource "aws_service_discovery_http_namespace" "a" { name = "a" }
 resource "aws_ecs_cluster" "main" {
   name = "main"
   tags = { a = "1" }

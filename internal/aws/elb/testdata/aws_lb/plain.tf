@@ -17,13 +17,6 @@ resource "aws_subnet" "b" {
   ipv6_cidr_block   = cidrsubnet(aws_vpc.main.ipv6_cidr_block, 8, 2)
 }
 
-resource "aws_subnet" "c" {
-  vpc_id            = aws_vpc.main.id
-  cidr_block        = "10.0.3.0/24"
-  availability_zone = "us-east-1c"
-  ipv6_cidr_block   = cidrsubnet(aws_vpc.main.ipv6_cidr_block, 8, 3)
-}
-
 locals {
   cannot_remove = {
     "subnets" = "A load balancer is in some subnets."

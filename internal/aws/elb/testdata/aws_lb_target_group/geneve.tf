@@ -1,7 +1,3 @@
-resource "aws_vpc" "main" {
-  cidr_block = "10.0.0.0/16"
-}
-
 locals {
   cannot_remove = {
     "port"     = "Only a group of Lambda functions has none."

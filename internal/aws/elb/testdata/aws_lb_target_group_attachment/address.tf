@@ -1,7 +1,3 @@
-resource "aws_vpc" "main" {
-  cidr_block = "10.0.0.0/16"
-}
-
 resource "aws_lb_target_group" "blue" {
   name        = "blue"
   port        = 80

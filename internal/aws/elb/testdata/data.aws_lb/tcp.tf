@@ -1,7 +1,3 @@
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
 resource "aws_subnet" "x" {
   vpc_id            = aws_vpc.a.id
   cidr_block        = "10.0.1.0/24"

@@ -1,7 +1,3 @@
-resource "aws_vpc" "a" {
-  cidr_block = "10.0.0.0/16"
-}
-
 resource "aws_lb_target_group" "web" {
   name     = "web"
   port     = 80

@@ -2,8 +2,6 @@ locals {
   cannot_remove = { alias = "a record needs values or an alias", ttl = "records need it", records = "a record needs values or an alias" }
 }
 
-resource "aws_route53_zone" "a" { name = "example.com" }
-
 resource "aws_route53_record" "test" {
   zone_id = aws_route53_zone.a.id
   name    = "example.com"

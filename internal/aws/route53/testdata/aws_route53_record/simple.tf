@@ -3,7 +3,6 @@ locals {
   plans_nothing = { spelling = "it is the same name" }
 }
 
-resource "aws_route53_zone" "a" { name = "example.com" }
 resource "aws_route53_zone" "b" { name = "example.org" }
 
 resource "aws_route53_record" "test" {

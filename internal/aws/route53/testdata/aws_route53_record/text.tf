@@ -3,8 +3,6 @@ locals {
   long          = join("", [for i in range(25) : "0123456789"])
 }
 
-resource "aws_route53_zone" "a" { name = "example.com" }
-
 resource "aws_route53_record" "test" {
   zone_id = aws_route53_zone.a.id
   name    = edit(edit("*.a.example.com.", "a/b.example.com"), "caf\\351")

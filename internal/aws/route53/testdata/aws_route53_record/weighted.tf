@@ -8,8 +8,6 @@ locals {
   }
 }
 
-resource "aws_route53_zone" "a" { name = "example.com" }
-
 resource "aws_route53_record" "test" {
   zone_id                          = aws_route53_zone.a.id
   name                             = "www"

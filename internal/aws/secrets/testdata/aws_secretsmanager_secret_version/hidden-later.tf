@@ -1,8 +1,3 @@
-resource "aws_secretsmanager_secret" "db" {
-  name                    = "db"
-  recovery_window_in_days = 0
-}
-
 resource "aws_secretsmanager_secret_version" "test" {
   secret_id                = aws_secretsmanager_secret.db.id
   secret_string            = edit(edit("first", null, "same"), null, "other")
