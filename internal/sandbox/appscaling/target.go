@@ -3,7 +3,6 @@ package appscaling
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -153,7 +152,7 @@ func describeScalableTargets(c *api.Call, in *scaling.DescribeScalableTargetsInp
 	if len(in.ResourceIds) == 0 {
 		found = targets.List(c, key(in.ServiceNamespace, nil, ""))
 	}
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(in.ResourceIds))) {
+	for _, id := range api.Unique(in.ResourceIds) {
 		found = append(found, targets.List(c, key(in.ServiceNamespace, &id, in.ScalableDimension))...)
 	}
 	page, next, err := api.Page(c, found, func(t *target) string { return *t.Shown.ScalableTargetARN },

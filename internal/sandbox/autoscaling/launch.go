@@ -71,7 +71,7 @@ func securityGroups(d *ec2types.ResponseLaunchTemplateData) []string {
 }
 
 func checkLaunch(c *api.Call, image string, securityGroups []string) error {
-	if _, ok := ec2.Image(c, image); !ok && !strings.HasPrefix(image, "resolve:ssm:") {
+	if _, ok := ec2.Image(image); !ok && !strings.HasPrefix(image, "resolve:ssm:") {
 		return invalid("The image id '[%s]' does not exist", image)
 	}
 	for _, id := range securityGroups {

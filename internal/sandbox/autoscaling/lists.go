@@ -143,7 +143,7 @@ func describeTags(c *api.Call, in *autoscaling.DescribeTagsInput) (*autoscaling.
 			return nil, err
 		}
 		if *f.Name == taggedType {
-			names = slices.Compact(slices.Sorted(slices.Values(f.Values)))
+			names = api.Unique(f.Values)
 		}
 	}
 	if names == nil {

@@ -97,11 +97,11 @@ func named[T any](c *api.Call, table api.Table[T], prefix string, names []string
 	if len(names) > most {
 		return nil, nil, invalid("At most %d names can be given.", most)
 	}
-	keys := api.Map(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) string { return prefix + name })
+	keys := api.Map(api.Unique(names), func(name string) string { return prefix + name })
 	if len(names) == 0 {
 		keys = table.Keys(c, prefix)
 	}
 	keys = slices.DeleteFunc(keys, func(key string) bool { return !table.Has(c, key) })
-	page, next, err := api.Page(c, keys, func(key string) string { return key }, p)
+	page, next, err := api.PageKeys(c, keys, p)
 	return api.Map(page, func(key string) T { return *table.Get(c, key) }), next, err
 }

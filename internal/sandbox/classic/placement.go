@@ -31,7 +31,7 @@ func (b *balancer) place(c *api.Call, subnets, groups []string) error {
 	if len(subnets) == 0 {
 		return conflict("A load balancer needs at least one Availability Zone.")
 	}
-	lb.Subnets, lb.AvailabilityZones = slices.Compact(slices.Sorted(slices.Values(subnets))), nil
+	lb.Subnets, lb.AvailabilityZones = api.Unique(subnets), nil
 	for _, id := range lb.Subnets {
 		switch s, exists := ec2.Subnet(c, id); {
 		case !exists:

@@ -74,7 +74,7 @@ func describeAlarms(c *api.Call, in *cloudwatch.DescribeAlarmsInput) (*cloudwatc
 	if len(in.AlarmNames) > 100 || len(in.AlarmNames) > 0 && in.AlarmNamePrefix != nil {
 		return nil, c.Invalid("AlarmNames can have at most 100 items, and cannot go with AlarmNamePrefix.")
 	}
-	names := slices.Compact(slices.Sorted(slices.Values(in.AlarmNames)))
+	names := api.Unique(in.AlarmNames)
 	if len(names) == 0 {
 		names = alarms.Keys(c, aws.ToString(in.AlarmNamePrefix))
 	}

@@ -256,7 +256,7 @@ func listInstances(c *api.Call, in *sd.ListInstancesInput) (*sd.ListInstancesOut
 	if err != nil {
 		return nil, err
 	}
-	ids, next, err := api.Page(c, slices.Collect(maps.Keys(s.Instances)), func(id string) string { return id },
+	ids, next, err := api.PageKeys(c, slices.Collect(maps.Keys(s.Instances)),
 		api.Paging{Token: in.NextToken, Size: in.MaxResults, Default: 100, Max: 100})
 	return &sd.ListInstancesOutput{NextToken: next, Instances: api.Map(ids, func(id string) types.InstanceSummary {
 		return types.InstanceSummary{Id: &id, Attributes: s.Instances[id]}

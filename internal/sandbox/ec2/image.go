@@ -50,7 +50,7 @@ func publicImage(id, owner, name, day string) types.Image {
 }
 
 // Image returns the image with this id.
-func Image(_ *api.Call, id string) (types.Image, bool) {
+func Image(id string) (types.Image, bool) {
 	for _, image := range publicImages() {
 		if *image.ImageId == id {
 			return image, true
@@ -80,7 +80,7 @@ func describeImages(c *api.Call, in *ec2.DescribeImagesInput) (*ec2.DescribeImag
 		if !wellFormed("ami", id) {
 			return nil, api.Errorf("InvalidAMIID.Malformed", "Invalid id: %q (expecting \"ami-...\")", id)
 		}
-		if _, ok := Image(c, id); !ok {
+		if _, ok := Image(id); !ok {
 			return nil, api.Errorf("InvalidAMIID.NotFound", "The image id '[%s]' does not exist", id)
 		}
 	}
@@ -91,7 +91,7 @@ func describeImages(c *api.Call, in *ec2.DescribeImagesInput) (*ec2.DescribeImag
 		return !allows(in.ImageIds, *i.ImageId) || !allows(in.Owners, *i.OwnerId, *i.ImageOwnerAlias) ||
 			!allows(in.ExecutableUsers, "all") || !imageFilters.match(i, nil, in.Filters)
 	})
-	some, next, err := page(c, found, func(i types.Image) string { return *i.ImageId }, paging(in.NextToken, in.MaxResults))
+	some, next, err := api.Page(c, found, func(i types.Image) string { return *i.ImageId }, paging(in.NextToken, in.MaxResults))
 	return &ec2.DescribeImagesOutput{Images: some, NextToken: next}, err
 }
 

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"net/netip"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -111,7 +110,7 @@ func newInterface(c *api.Call, a Attachment) (*types.NetworkInterface, error) {
 	if len(a.Groups) == 0 && a.Type == "" {
 		a.Groups = []string{DefaultGroup(c, *s.VpcId)}
 	}
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(a.Groups))) {
+	for _, id := range api.Unique(a.Groups) {
 		g, err := groups.need(c, id)
 		if err != nil {
 			return nil, err

@@ -104,25 +104,17 @@ func (k *kind[T]) describe(c *api.Call, ids []string, filters []types.Filter, to
 	}
 	shown := map[string]*T{}
 	var found []string
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+	for _, id := range api.Unique(ids) {
 		if row := k.show(c, id); k.filters.match(row, tagsOf(c, id), filters) {
 			shown[id], found = row, append(found, id)
 		}
 	}
-	some, next, err := page(c, found, func(id string) string { return id }, paging(token, size))
+	some, next, err := api.PageKeys(c, found, paging(token, size))
 	return api.Map(some, func(id string) T { return *shown[id] }), next, err
 }
 
 func paging(token *string, size *int32) api.Paging {
 	return api.Paging{Token: token, Size: size, Min: 5, Max: 1000}
-}
-
-// page is api.Page with EC2's code for a bad token.
-func page[T any](c *api.Call, items []T, key func(T) string, p api.Paging) ([]T, *string, error) {
-	if _, _, err := api.Page(c, nil, key, api.Paging{Token: p.Token}); err != nil {
-		return nil, nil, api.Errorf("InvalidPaginationToken", "The pagination token is not valid.")
-	}
-	return api.Page(c, items, key, p)
 }
 
 // candidates returns the ids that may match, without reading the whole table where a filter allows.

@@ -121,7 +121,7 @@ func getIpamPoolAllocations(c *api.Call, in *ec2.GetIpamPoolAllocationsInput) (*
 			found = append(found, a.Shown)
 		}
 	}
-	some, next, err := page(c, found, func(a types.IpamPoolAllocation) string { return *a.IpamPoolAllocationId },
+	some, next, err := api.Page(c, found, func(a types.IpamPoolAllocation) string { return *a.IpamPoolAllocationId },
 		api.Paging{Token: in.NextToken, Size: in.MaxResults, Min: 1000, Max: 100000})
 	return &ec2.GetIpamPoolAllocationsOutput{IpamPoolAllocations: some, NextToken: next}, err
 }

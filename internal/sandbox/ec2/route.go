@@ -66,10 +66,6 @@ func newRoute(c *api.Call, ipv4, ipv6, prefixList *string) (types.Route, error) 
 	return r, err
 }
 
-func given(members ...*string) int {
-	return len(slices.DeleteFunc(members, func(s *string) bool { return s == nil }))
-}
-
 // elsewhere checks the form of an id, if one is given, of a kind that the sandbox does not keep.
 func elsewhere(c *api.Call, prefix string, id *string) error {
 	if id != nil && !wellFormed(prefix, *id) {

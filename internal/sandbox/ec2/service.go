@@ -1,10 +1,12 @@
-// Package ec2 is the sandbox's Amazon EC2: zones, VPCs, subnets, security groups and network interfaces.
+// Package ec2 is the sandbox's Amazon EC2: networks and all that is in them, launch templates and images.
 //
 // Each kind of object is declared once as a [kind], which gives it ids, tags, filters and paging. Other services
 // hold on to a subnet or a security group through a network interface, as they do on AWS: see [Attach].
 package ec2
 
 import (
+	"slices"
+
 	"github.com/aws/aws-sdk-go-v2/service/ec2/schemas"
 
 	"plumb/internal/sandbox/api"
@@ -20,7 +22,7 @@ func Service() api.Service {
 	)
 	return api.Service{
 		Name: "ec2", Schema: schemas.AmazonEC2, Protocol: api.EC2Query,
-		Invalid: invalidValue, Missing: "MissingParameter", Seed: seed,
+		Invalid: invalidValue, Missing: "MissingParameter", BadToken: "InvalidPaginationToken", Seed: seed,
 		Ops: []api.Operation{
 			api.Op(describeAvailabilityZones, "AllAvailabilityZones Filters ZoneIds ZoneNames"),
 
@@ -133,4 +135,16 @@ func inUse(id string) error {
 
 func once[Out any](c *api.Call, token *string, create func() (*Out, error)) (*Out, error) {
 	return api.Once(c, token, api.Errorf("IdempotentParameterMismatch", "The client token was used with other parameters."), create)
+}
+
+// given counts the members that a request has.
+func given(members ...*string) int {
+	return len(slices.DeleteFunc(members, func(s *string) bool { return s == nil }))
+}
+
+// must ends a call that the sandbox made to itself and cannot fail. The client sees a server error.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
 }

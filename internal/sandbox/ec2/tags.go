@@ -110,6 +110,6 @@ func describeTags(c *api.Call, in *ec2.DescribeTagsInput) (*ec2.DescribeTagsOutp
 		}
 	}
 	key := func(d types.TagDescription) string { return *d.ResourceId + " " + *d.Key }
-	some, next, err := page(c, found, key, paging(in.NextToken, in.MaxResults))
+	some, next, err := api.Page(c, found, key, paging(in.NextToken, in.MaxResults))
 	return &ec2.DescribeTagsOutput{Tags: some, NextToken: next}, err
 }

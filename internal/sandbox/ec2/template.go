@@ -209,7 +209,7 @@ func describeLaunchTemplates(c *api.Call, in *ec2.DescribeLaunchTemplatesInput) 
 		ids = templates.Keys(c, "")
 	}
 	var found []types.LaunchTemplate
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+	for _, id := range api.Unique(ids) {
 		if err := templates.check(c, id); err != nil {
 			return nil, err
 		}
@@ -217,7 +217,7 @@ func describeLaunchTemplates(c *api.Call, in *ec2.DescribeLaunchTemplatesInput) 
 			found = append(found, *t)
 		}
 	}
-	some, next, err := page(c, found, func(t types.LaunchTemplate) string { return *t.LaunchTemplateId },
+	some, next, err := api.Page(c, found, func(t types.LaunchTemplate) string { return *t.LaunchTemplateId },
 		api.Paging{Token: in.NextToken, Size: in.MaxResults, Default: 200, Max: 200})
 	return &ec2.DescribeLaunchTemplatesOutput{LaunchTemplates: some, NextToken: next}, err
 }
@@ -242,7 +242,7 @@ func describeLaunchTemplateVersions(c *api.Call, in *ec2.DescribeLaunchTemplateV
 		}
 		found = append(found, *v)
 	}
-	some, next, err := page(c, found, func(v types.LaunchTemplateVersion) string { return versionKey("", *v.VersionNumber) },
+	some, next, err := api.Page(c, found, func(v types.LaunchTemplateVersion) string { return versionKey("", *v.VersionNumber) },
 		api.Paging{Token: in.NextToken, Size: in.MaxResults, Default: 200, Max: 200})
 	return &ec2.DescribeLaunchTemplateVersionsOutput{LaunchTemplateVersions: some, NextToken: next}, err
 }

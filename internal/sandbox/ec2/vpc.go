@@ -66,13 +66,6 @@ func seed(c *api.Call) {
 	}
 }
 
-// must ends a call that the sandbox made to itself and cannot fail. The client sees a server error.
-func must(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
 // vpcOrDefault returns the VPC that a request names, or else the default one.
 func vpcOrDefault(c *api.Call, id *string) (*types.Vpc, error) {
 	if id != nil {

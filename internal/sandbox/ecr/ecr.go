@@ -4,7 +4,6 @@ package ecr
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -121,7 +120,7 @@ func describeRepositories(c *api.Call, in *ecr.DescribeRepositoriesInput) (*ecr.
 		return nil, c.Invalid("repositoryNames must have 1 to 100 items, and cannot go with maxResults or nextToken.")
 	}
 	out := &ecr.DescribeRepositoriesOutput{}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(in.RepositoryNames))) {
+	for _, name := range api.Unique(in.RepositoryNames) {
 		r, err := find(c, in.RegistryId, name)
 		if err != nil {
 			return nil, err

@@ -176,6 +176,6 @@ func listTaskDefinitionFamilies(c *api.Call, in *ecs.ListTaskDefinitionFamiliesI
 			return (len(taskDefinitions.FindKeys(c, "ACTIVE="+family)) > 0) != (in.Status == types.TaskDefinitionFamilyStatusActive)
 		})
 	}
-	page, next, err := api.Page(c, families, func(f string) string { return f }, api.Paging{Token: in.NextToken, Size: in.MaxResults, Default: 100, Max: 100})
+	page, next, err := api.PageKeys(c, families, api.Paging{Token: in.NextToken, Size: in.MaxResults, Default: 100, Max: 100})
 	return &ecs.ListTaskDefinitionFamiliesOutput{Families: page, NextToken: next}, err
 }

@@ -61,7 +61,7 @@ func settleActions(c *api.Call, l *listener, actions, before []types.Action) err
 
 func settleAction(c *api.Call, a *types.Action, before []types.Action) error {
 	forwards := a.ForwardConfig != nil || a.TargetGroupArn != nil
-	switch configs := count(forwards, a.RedirectConfig != nil, a.FixedResponseConfig != nil,
+	switch configs := api.Count(forwards, a.RedirectConfig != nil, a.FixedResponseConfig != nil,
 		a.AuthenticateOidcConfig != nil, a.AuthenticateCognitoConfig != nil, a.JwtValidationConfig != nil); {
 	case configs != 1:
 	case a.Type == types.ActionTypeEnumForward && forwards:
@@ -86,7 +86,7 @@ func settleForward(c *api.Call, a *types.Action) error {
 	a.ForwardConfig = f
 	ids := forwardedTo([]types.Action{*a})
 	switch {
-	case len(ids) == 0 || len(ids) > maxForwardGroups || len(unique(ids)) < len(ids):
+	case len(ids) == 0 || len(ids) > maxForwardGroups || len(api.Unique(ids)) < len(ids):
 		return c.Invalid("A forward action needs between 1 and %d different target groups", maxForwardGroups)
 	case a.TargetGroupArn != nil && !slices.Equal(ids, []string{*a.TargetGroupArn}):
 		return c.Invalid("With a target group ARN, the forward configuration can only have that one target group")

@@ -55,7 +55,7 @@ func createLoadBalancer(c *api.Call, in *elb.CreateLoadBalancerInput) (*elb.Crea
 	b := &balancer{Shown: types.LoadBalancer{
 		LoadBalancerName: in.Name, Type: cmp.Or(in.Type, application), Scheme: in.Scheme, IpamPools: in.IpamPools,
 		IpAddressType: cmp.Or(in.IpAddressType, types.IpAddressTypeIpv4), CustomerOwnedIpv4Pool: in.CustomerOwnedIpv4Pool,
-		SecurityGroups: unique(in.SecurityGroups), State: &types.LoadBalancerState{Code: types.LoadBalancerStateEnumActive},
+		SecurityGroups: api.Unique(in.SecurityGroups), State: &types.LoadBalancerState{Code: types.LoadBalancerStateEnumActive},
 	}}
 	lb := &b.Shown
 	switch {
@@ -222,46 +222,4 @@ func modifyLoadBalancerAttributes(c *api.Call, in *elb.ModifyLoadBalancerAttribu
 	}
 	balancers.Put(c, *in.LoadBalancerArn, b)
 	return &elb.ModifyLoadBalancerAttributesOutput{Attributes: listed[types.LoadBalancerAttribute](all)}, nil
-}
-
-func describeCapacityReservation(c *api.Call, in *elb.DescribeCapacityReservationInput) (*elb.DescribeCapacityReservationOutput, error) {
-	b, err := balancers.need(c, *in.LoadBalancerArn)
-	if err != nil {
-		return nil, err
-	}
-	return b.reservation(), nil
-}
-
-func (b *balancer) reservation() *elb.DescribeCapacityReservationOutput {
-	out := &elb.DescribeCapacityReservationOutput{LastModifiedTime: b.ReservedAt}
-	if b.Capacity > 0 {
-		out.MinimumLoadBalancerCapacity = &types.MinimumLoadBalancerCapacity{CapacityUnits: &b.Capacity}
-	}
-	out.CapacityReservationState = api.Map(b.Shown.AvailabilityZones, func(z types.AvailabilityZone) types.ZonalCapacityReservationState {
-		return types.ZonalCapacityReservationState{
-			AvailabilityZone: z.ZoneName, EffectiveCapacityUnits: new(float64(b.Capacity) / float64(len(b.Shown.AvailabilityZones))),
-			State: &types.CapacityReservationStatus{Code: types.CapacityReservationStateEnumProvisioned},
-		}
-	})
-	return out
-}
-
-func modifyCapacityReservation(c *api.Call, in *elb.ModifyCapacityReservationInput) (*elb.ModifyCapacityReservationOutput, error) {
-	b, err := balancers.need(c, *in.LoadBalancerArn)
-	if err != nil {
-		return nil, err
-	}
-	units := cmp.Or(in.MinimumLoadBalancerCapacity, &types.MinimumLoadBalancerCapacity{}).CapacityUnits
-	if reset := in.ResetCapacityReservation != nil && *in.ResetCapacityReservation; reset == (units != nil) {
-		return nil, c.Invalid("Specify either MinimumLoadBalancerCapacity or ResetCapacityReservation")
-	}
-	if b.Capacity, b.ReservedAt = *cmp.Or(units, new(int32)), new(c.Now); b.Capacity < 0 {
-		return nil, c.Invalid("The capacity units cannot be negative")
-	}
-	balancers.Put(c, *in.LoadBalancerArn, b)
-	r := b.reservation()
-	return &elb.ModifyCapacityReservationOutput{
-		CapacityReservationState: r.CapacityReservationState, LastModifiedTime: r.LastModifiedTime,
-		MinimumLoadBalancerCapacity: r.MinimumLoadBalancerCapacity,
-	}, nil
 }

@@ -82,7 +82,7 @@ func badMethod(name string) bool {
 // settleCondition returns the values of a condition.
 func settleCondition(c *api.Call, r *types.RuleCondition) ([]string, error) {
 	field, bare := aws.ToString(r.Field), len(r.Values)+len(r.RegexValues) > 0
-	forms := count(bare, r.HostHeaderConfig != nil, r.PathPatternConfig != nil, r.HttpHeaderConfig != nil,
+	forms := api.Count(bare, r.HostHeaderConfig != nil, r.PathPatternConfig != nil, r.HttpHeaderConfig != nil,
 		r.HttpRequestMethodConfig != nil, r.QueryStringConfig != nil, r.SourceIpConfig != nil)
 	switch {
 	case forms != 1:

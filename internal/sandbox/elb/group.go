@@ -127,7 +127,7 @@ func checkGroup(c *api.Call, tg *types.TargetGroup) error {
 }
 
 func describeTargetGroups(c *api.Call, in *elb.DescribeTargetGroupsInput) (*elb.DescribeTargetGroupsOutput, error) {
-	ways := count(in.LoadBalancerArn != nil, len(in.TargetGroupArns) > 0, len(in.Names) > 0)
+	ways := api.Count(in.LoadBalancerArn != nil, len(in.TargetGroupArns) > 0, len(in.Names) > 0)
 	ids, err := groups.batch(c, in.TargetGroupArns, in.Names)
 	switch {
 	case ways > 1:

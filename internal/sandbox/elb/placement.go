@@ -23,7 +23,7 @@ func place(c *api.Call, lb *types.LoadBalancer, subnets []string, mappings []typ
 	if (len(subnets) == 0) == (len(mappings) == 0) {
 		return c.Invalid("You must specify either subnets or subnet mappings, but not both")
 	}
-	for _, id := range unique(subnets) {
+	for _, id := range api.Unique(subnets) {
 		mappings = append(mappings, types.SubnetMapping{SubnetId: &id})
 	}
 	var zones []types.AvailabilityZone
@@ -214,7 +214,7 @@ func setSecurityGroups(c *api.Call, in *elb.SetSecurityGroupsInput) (*elb.SetSec
 		case enforce != "":
 			lb.EnforceSecurityGroupInboundRulesOnPrivateLinkTraffic = new(string(enforce))
 		}
-		lb.SecurityGroups = unique(in.SecurityGroups)
+		lb.SecurityGroups = api.Unique(in.SecurityGroups)
 		return nil
 	})
 	return &elb.SetSecurityGroupsOutput{SecurityGroupIds: lb.SecurityGroups, EnforceSecurityGroupInboundRulesOnPrivateLinkTraffic: enforce}, err

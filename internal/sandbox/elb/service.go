@@ -3,7 +3,6 @@ package elb
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
@@ -132,12 +131,12 @@ func (k *kind[T]) batch(c *api.Call, ids, names []string) ([]string, error) {
 			return nil, err
 		}
 	}
-	return unique(ids), nil
+	return api.Unique(ids), nil
 }
 
 // page returns one page of the objects with these keys.
 func (k *kind[T]) page(c *api.Call, ids []string, marker *string, size *int32) ([]*T, *string, error) {
-	ids, next, err := api.Page(c, ids, func(id string) string { return id }, paging(marker, size))
+	ids, next, err := api.PageKeys(c, ids, paging(marker, size))
 	return api.Map(ids, func(id string) *T { return k.Get(c, id) }), next, err
 }
 
@@ -153,19 +152,6 @@ func checkName(c *api.Call, name *string) error {
 	}
 	return c.Text("The name", name, 1, 32, "-")
 }
-
-// count returns how many conditions hold.
-func count(conditions ...bool) int {
-	n := 0
-	for _, holds := range conditions {
-		if holds {
-			n++
-		}
-	}
-	return n
-}
-
-func unique(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
 
 // sameSettings compares for the idempotent creates. An empty list equals none, which storing does not tell apart.
 func sameSettings[T any](a, b T) bool {

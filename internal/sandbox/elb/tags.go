@@ -37,7 +37,7 @@ func tag(c *api.Call, id string, list []types.Tag) error {
 	if len(list) == 0 {
 		return c.Invalid("The list of tags must have at least one member")
 	}
-	if keys := api.Map(list, func(t types.Tag) string { return aws.ToString(t.Key) }); len(unique(keys)) < len(keys) {
+	if keys := api.Map(list, func(t types.Tag) string { return aws.ToString(t.Key) }); len(api.Unique(keys)) < len(keys) {
 		return api.Fail[types.DuplicateTagKeysException]("A tag key was specified more than once")
 	}
 	tags := tagsOf(c, id)
@@ -72,7 +72,7 @@ func describeTags(c *api.Call, in *elb.DescribeTagsInput) (*elb.DescribeTagsOutp
 		return nil, c.Invalid("You can describe the tags of 1 to %d resources at once", maxBatch)
 	}
 	out := &elb.DescribeTagsOutput{}
-	for _, id := range unique(in.ResourceArns) {
+	for _, id := range api.Unique(in.ResourceArns) {
 		if err := checkTaggable(c, id); err != nil {
 			return nil, err
 		}

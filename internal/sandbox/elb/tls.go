@@ -96,7 +96,7 @@ func addListenerCertificates(c *api.Call, in *elb.AddListenerCertificatesInput) 
 	if err != nil {
 		return nil, err
 	}
-	l.Certificates = unique(append(l.Certificates, id))
+	l.Certificates = api.Unique(append(l.Certificates, id))
 	listeners.Put(c, *in.ListenerArn, l)
 	return &elb.AddListenerCertificatesOutput{Certificates: []types.Certificate{{CertificateArn: &id, IsDefault: new(false)}}}, nil
 }

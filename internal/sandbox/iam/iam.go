@@ -109,5 +109,3 @@ func conflict(message string) error {
 func overLimit(quota string, limit int) error {
 	return api.Fail[types.LimitExceededException]("Cannot exceed quota for %s: %d", quota, limit)
 }
-
-func itself(s string) string { return s }

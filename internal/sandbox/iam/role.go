@@ -238,7 +238,7 @@ func listRolePolicies(c *api.Call, in *iam.ListRolePoliciesInput) (*iam.ListRole
 		return nil, err
 	}
 	names := api.Map(slices.Collect(maps.Values(r.Inline)), func(p inlinePolicy) string { return p.Name })
-	page, next, err := api.Page(c, names, itself, paging(in.Marker, in.MaxItems))
+	page, next, err := api.PageKeys(c, names, paging(in.Marker, in.MaxItems))
 	return &iam.ListRolePoliciesOutput{PolicyNames: page, Marker: next, IsTruncated: next != nil}, err
 }
 

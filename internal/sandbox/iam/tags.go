@@ -37,7 +37,7 @@ func removeFold(tags api.Tags, keys []string) {
 func (r *role) addTags(c *api.Call, list []types.Tag) error {
 	more, err := api.TagsOf(c, list)
 	keys := slices.Collect(maps.Keys(more))
-	if err != nil || len(slices.Compact(slices.Sorted(slices.Values(api.Map(keys, strings.ToLower))))) < len(keys) {
+	if err != nil || len(api.Unique(api.Map(keys, strings.ToLower))) < len(keys) {
 		return api.Fail[types.InvalidInputException]("Duplicate tag keys found. The case of a role's tag keys does not count.")
 	}
 	removeFold(r.Tags, keys)

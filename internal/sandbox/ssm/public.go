@@ -49,7 +49,7 @@ func optimized(c *api.Call, path string) string {
 	system, member, found := strings.Cut(path, "/recommended")
 	const intel, arm = "ami-0ec52023000000064", "ami-0ec520230000000a6"
 	id := map[string]string{"amazon-linux-2023": intel, "amazon-linux-2023/arm64": arm, "amazon-linux-2": intel, "amazon-linux-2/arm64": arm}[system]
-	image, ok := ec2.Image(c, id)
+	image, ok := ec2.Image(id)
 	if !found || !ok {
 		return ""
 	}

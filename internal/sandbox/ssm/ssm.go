@@ -92,7 +92,7 @@ func getParameters(c *api.Call, in *ssm.GetParametersInput) (*ssm.GetParametersO
 		return nil, c.Invalid("Names must have between 1 and 10 items.")
 	}
 	out := &ssm.GetParametersOutput{Parameters: []types.Parameter{}, InvalidParameters: []string{}}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(in.Names))) {
+	for _, name := range api.Unique(in.Names) {
 		if found, err := lookUp(c, name, in.WithDecryption); err == nil {
 			out.Parameters = append(out.Parameters, *found)
 		} else {
@@ -107,7 +107,7 @@ func describeParameters(c *api.Call, in *ssm.DescribeParametersInput) (*ssm.Desc
 	if err != nil {
 		return nil, err
 	}
-	page, next, err := api.Page(c, found, func(name string) string { return name }, api.Paging{Token: in.NextToken, Size: in.MaxResults, Default: 10, Max: 50})
+	page, next, err := api.PageKeys(c, found, api.Paging{Token: in.NextToken, Size: in.MaxResults, Default: 10, Max: 50})
 	out := &ssm.DescribeParametersOutput{NextToken: next, Parameters: []types.ParameterMetadata{}}
 	for _, name := range page {
 		if p := parameters.Get(c, name); p != nil {
