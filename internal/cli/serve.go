@@ -30,7 +30,7 @@ func (a *app) sandboxCommand() *cobra.Command {
 	}
 	set := serve.Flags()
 	set.StringVar(&listen, "listen", "127.0.0.1:4566", "Listen on `HOST:PORT`; port 0 takes any that is free (default 127.0.0.1:4566)")
-	set.StringVar(&options.Dir, "dir", "", "Keep the objects in `DIR`, not only in memory")
+	set.StringVar(&options.Dir, "dir", "", "Keep the objects in `DIR`, so that they outlast the process")
 	set.DurationVar(&options.Latency, "latency", 0, "Take `DURATION`, such as 50ms, over each call")
 	set.BoolVar(&options.Throttle, "throttle", false, "Throttle calls at the rates that AWS documents")
 	cmd := &cobra.Command{

@@ -2,9 +2,7 @@ package appscaling
 
 import (
 	"context"
-	"errors"
 	"math"
-	"time"
 
 	scaling "github.com/aws/aws-sdk-go-v2/service/applicationautoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/applicationautoscaling/types"
@@ -32,8 +30,8 @@ func scheduledAction() *res.Type {
 		Fields: targetFields().With(res.Fields{
 			"name":       res.String().Required().Replaces().As("ScheduledActionName"),
 			"schedule":   res.String().Required(),
-			"start_time": moment(),
-			"end_time":   moment(),
+			"start_time": res.Timestamp(),
+			"end_time":   res.Timestamp(),
 			"timezone":   res.String().Default("UTC").Implies("UTC"),
 			"scalable_target_action": res.Block(res.Fields{
 				"max_capacity": res.String().Between(0, math.MaxInt32),
@@ -49,21 +47,6 @@ func scheduledAction() *res.Type {
 		Permissions: []string{
 			"application-autoscaling:PutScheduledAction", "application-autoscaling:DescribeScheduledActions", "application-autoscaling:DeleteScheduledAction",
 		},
-	})
-}
-
-// moment is a time, which means the same in any zone.
-func moment() *res.Field {
-	return res.String().Means(func(text string) string {
-		if t, err := time.Parse(time.RFC3339, text); err == nil {
-			return t.UTC().Format(time.RFC3339)
-		}
-		return text
-	}).Check(func(text string) error {
-		if _, err := time.Parse(time.RFC3339, text); err != nil {
-			return errors.New(`must be a time such as "2030-01-02T15:04:05Z"`)
-		}
-		return nil
 	})
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"plumb/internal/aws/conn"
-	"plumb/internal/aws/ec2"
 	"plumb/internal/aws/res"
 )
 
@@ -45,7 +44,7 @@ func schedule() *res.Type {
 		Fields: res.Fields{
 			"arn": res.String().Output().As("ScheduledActionARN"), "scheduled_action_name": res.String().Required().Length(1, 255),
 			"min_size": size(), "max_size": size(), "desired_capacity": size(),
-			"start_time": ec2.Timestamp().OrComputed(), "end_time": ec2.Timestamp().OrComputed(),
+			"start_time": res.Timestamp().OrComputed(), "end_time": res.Timestamp().OrComputed(),
 			"recurrence": res.String().OrComputed(), "time_zone": res.String().OrComputed(),
 		},
 		Plan: func(p *res.Planning) error {

@@ -1,9 +1,6 @@
 package ec2
 
 import (
-	"errors"
-	"time"
-
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"plumb/internal/aws/res"
@@ -62,7 +59,7 @@ func launchData() res.Fields {
 			"market_type": res.Choice[types.MarketType](),
 			"spot_options": optional(res.Fields{
 				"block_duration_minutes": res.Int(), "max_price": res.String(), "spot_instance_type": res.Choice[types.SpotInstanceType](),
-				"instance_interruption_behavior": res.Choice[types.InstanceInterruptionBehavior](), "valid_until": Timestamp().OrComputed(),
+				"instance_interruption_behavior": res.Choice[types.InstanceInterruptionBehavior](), "valid_until": res.Timestamp().OrComputed(),
 			}),
 		}),
 		"license_specification": res.BlockSet(res.Fields{"license_configuration_arn": res.ARNString().Required()}),
@@ -111,21 +108,6 @@ func templateInterfaces() *res.Field {
 			"ena_srd_enabled":           res.Bool().Default(false),
 			"ena_srd_udp_specification": res.Block(res.Fields{"ena_srd_udp_enabled": res.Bool().Default(false)}),
 		}),
-	})
-}
-
-// Timestamp is a moment, in any spelling of RFC 3339.
-func Timestamp() *res.Field {
-	return res.String().Means(func(s string) string {
-		if t, err := time.Parse(time.RFC3339, s); err == nil {
-			return t.UTC().Format(time.RFC3339)
-		}
-		return s
-	}).Check(func(s string) error {
-		if _, err := time.Parse(time.RFC3339, s); err != nil {
-			return errors.New(`must be a time such as "2030-01-31T08:00:00Z"`)
-		}
-		return nil
 	})
 }
 

@@ -241,9 +241,7 @@ func deleteService(o *res.Object) error {
 			return err
 		}
 	}
-	return o.WaitGone(func() error {
-		return res.Err(findService(o, clusterOf(o), o.Str("name")))
-	})
+	return o.WaitGone(func() error { return res.Err(findService(o, clusterOf(o), o.Str("name"))) })
 }
 
 func stillDeploying(err error) bool {

@@ -153,7 +153,5 @@ func deleteTaskSet(o *res.Object) error {
 	if _, err := conn.ECS(o.Region).DeleteTaskSet(o.Ctx, &in); err != nil {
 		return taskSetGone(err)
 	}
-	return o.WaitGone(func() error {
-		return res.Err(findTaskSet(o))
-	})
+	return o.WaitGone(func() error { return res.Err(findTaskSet(o)) })
 }

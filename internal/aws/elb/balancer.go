@@ -250,7 +250,5 @@ func deleteBalancer(o *res.Object) error {
 	if _, err := conn.ELB(o.Region).DeleteLoadBalancer(o.Ctx, &elb.DeleteLoadBalancerInput{LoadBalancerArn: o.Ptr("id")}); err != nil {
 		return res.GoneIf(err, noBalancer)
 	}
-	return o.WaitGone(func() error {
-		return res.Err(byARN(o, &balancers, o.ID()))
-	})
+	return o.WaitGone(func() error { return res.Err(byARN(o, &balancers, o.ID())) })
 }

@@ -73,12 +73,7 @@ func deleted(o *res.Object, call func() error) error {
 }
 
 // remove is deleted for a part of an object, which may well be gone already.
-func remove(o *res.Object, call func() error) error {
-	if err := deleted(o, call); !res.IsGone(err) {
-		return err
-	}
-	return nil
-}
+func remove(o *res.Object, call func() error) error { return res.SkipGone(deleted(o, call)) }
 
 // removeAll makes a call of remove for each item.
 func removeAll[T any](o *res.Object, items []T, call func(T) error) error {

@@ -37,7 +37,8 @@ func checkPolicy(text string) error {
 func parse(text string) (document map[string]any, ok bool) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
-	return document, decoder.Decode(&document) == nil && document != nil
+	err := decoder.Decode(&document)
+	return document, err == nil && document != nil
 }
 
 func encode(v any) string {

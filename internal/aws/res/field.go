@@ -1,9 +1,11 @@
 package res
 
 import (
+	"errors"
 	"maps"
 	"reflect"
 	"sync"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/gocty"
@@ -66,6 +68,21 @@ func Choice[E enum[E]]() *Field { return String().OneOf(Enum[E]()...) }
 
 // ARNString is a string that must be an ARN.
 func ARNString() *Field { return String().Check(ARN) }
+
+// Timestamp is a moment, in any spelling of RFC 3339.
+func Timestamp() *Field {
+	return String().Means(func(s string) string {
+		if t, err := time.Parse(time.RFC3339, s); err == nil {
+			return t.UTC().Format(time.RFC3339)
+		}
+		return s
+	}).Check(func(s string) error {
+		if _, err := time.Parse(time.RFC3339, s); err != nil {
+			return errors.New(`must be a time such as "2030-01-31T08:00:00Z"`)
+		}
+		return nil
+	})
+}
 
 // Int is a whole number of 32 bits.
 func Int() *Field { return Of(cty.Number).check(whole) }

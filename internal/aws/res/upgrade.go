@@ -49,14 +49,15 @@ func (fs Fields) decode(stored any, inSet bool) (v cty.Value, err error) {
 	if !ok && stored != nil {
 		return v, errors.New("an object was expected")
 	}
-	return fs.object(func(name string, f *Field) cty.Value {
+	v = fs.object(func(name string, f *Field) cty.Value {
 		v, failed := f.decode(attributes[name], inSet)
 		if failed != nil {
 			err = fmt.Errorf("in %s: %w", name, failed)
 			return f.unwritten()
 		}
 		return v
-	}), err
+	})
+	return v, err
 }
 
 func (f *Field) decode(stored any, inSet bool) (cty.Value, error) {
