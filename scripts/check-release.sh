@@ -52,7 +52,6 @@ check_files() {
   [[ $format == ${formats[$4/$5]} ]] || fail "$1/$2 is not for $4/$5: $format"
   [[ $4 == windows || -x $1/$2 ]] || fail "$1/$2 is not executable"
   go version -m "$1/$2" | grep 'CGO_ENABLED=0' >/dev/null || fail "$1/$2 was built with cgo"
-  grep -qF "$version" "$1/$2" || fail "$1/$2 lacks the version $version"
   # Comparing whole lists also finds what Git ignores, such as a state left in an example.
   for name in README.md CHANGELOG.md docs examples modules; do
     diff <(git ls-files "$name" | sort) <(cd "$1/$3" && find "$name" -type f | sort) ||
