@@ -198,8 +198,13 @@ func TestADeletedParameterNameRests(t *testing.T) {
 	})
 }
 
+// userEnv is the environment before TestPlugin replaces the home directory, and with it the module cache.
+var userEnv = os.Environ()
+
 func TestRegionsAreThoseOfTheSDK(t *testing.T) {
-	dir, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "github.com/aws/aws-sdk-go-v2").Output()
+	list := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "github.com/aws/aws-sdk-go-v2")
+	list.Env = userEnv
+	dir, err := list.Output()
 	must(t, err)
 	text, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "internal/endpoints/awsrulesfn/partitions.json"))
 	must(t, err)
