@@ -16,7 +16,7 @@ import (
 type Doubles interface {
 	// Object is nil for an object that its provider serves. Otherwise it makes the
 	// stand-in, from a provider that is not configured.
-	Object(at addr.Instance, p addr.ProviderConfig, s *schema.Resource) func(provider.Provider) provider.Provider
+	Object(at addr.Object, p addr.ProviderConfig, s *schema.Resource) func(provider.Provider) provider.Provider
 	// Outputs has those of a module instance that is not to be evaluated, as an object.
 	Outputs(at addr.ModuleInstance) (cty.Value, bool)
 }
@@ -26,7 +26,7 @@ func (w *walk) standIn(r *remote, k *providerKind) (bool, hcl.Diagnostics) {
 	if w.opts.Doubles == nil {
 		return false, nil
 	}
-	double := w.opts.Doubles.Object(r.addr.Instance, r.provider, r.schema)
+	double := w.opts.Doubles.Object(r.addr, r.provider, r.schema)
 	if double == nil {
 		return false, nil
 	}

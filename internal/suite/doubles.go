@@ -11,6 +11,7 @@ import (
 	"plumb/internal/diag"
 	"plumb/internal/provider"
 	"plumb/internal/schema"
+	"plumb/internal/state"
 	"plumb/internal/suite/mock"
 )
 
@@ -89,28 +90,53 @@ func (d *doubles) Outputs(at addr.ModuleInstance) (cty.Value, bool) {
 	return cty.NilVal, false
 }
 
-func (d *doubles) Object(at addr.Instance, p addr.ProviderConfig, s *schema.Resource) func(provider.Provider) provider.Provider {
-	store, m := d.run.store, d.mocks[p]
-	exists, fake := store.made(at)
-	double := &mock.Double{Addr: at, Schema: s, Seed: d.run.Name, Exists: exists && !fake}
-	overridden := false
-	for _, o := range d.overrides[string(at.Block())] {
+// of is what this run puts in the place of an instance's provider, if anything.
+func (d *doubles) of(at addr.Instance, p addr.ProviderConfig) (given mock.Given, overridden, mocked bool) {
+	m := d.mocks[p]
+	for _, o := range slices.Backward(d.overrides[string(at.Block())]) {
 		if (o.within == nil || o.within == m) && o.target.Module == at.Module && covers(o.target.Key, at.Key) {
-			double.Given, overridden = o.Given, true
+			return o.Given, true, m != nil
 		}
 	}
-	if overridden {
-		double.Imported = func() { store.mark(store.fake, at, true) }
-	} else if m != nil {
-		double.Given = m.types[addr.Resource{Mode: at.Resource.Mode, Type: at.Resource.Type}]
+	if m != nil {
+		given = m.types[addr.Resource{Mode: at.Resource.Mode, Type: at.Resource.Type}]
 	}
-	doubled := overridden || m != nil
+	return given, false, m != nil
+}
+
+// serves reports whether a double takes the place of an object's provider. In the clean-up
+// each object goes the way that it came, whatever the last run overrides.
+func (d *doubles) serves(at addr.Instance, p addr.ProviderConfig, stored *state.Object) bool {
+	_, overridden, mocked := d.of(at, p)
 	if d.destroying && at.Resource.Mode == addr.Managed {
-		// Each object goes the way that it came, whatever the last run overrides.
-		doubled = fake || m != nil
+		return mocked || mock.Made(stored)
 	}
-	if store.mark(store.doubled, at, doubled); !doubled {
+	return mocked || overridden
+}
+
+// visible is the state without what doubles have done to the objects that this run leaves to a
+// real provider, which would change or delete whatever has an id or a name that was made up.
+func (d *doubles) visible() *state.State {
+	store := d.run.store
+	visible := store.state.Clone()
+	for at, o := range store.state.Objects {
+		if original := store.originals[string(o.Private)]; (original != nil || mock.Made(o)) && !d.serves(at.Instance, o.Provider, o) {
+			visible.Edit(state.Put{Addr: at, Object: original})
+		}
+	}
+	return visible
+}
+
+func (d *doubles) Object(at addr.Object, p addr.ProviderConfig, s *schema.Resource) func(provider.Provider) provider.Provider {
+	stored := d.run.store.object(at)
+	// A made-up object may have come here by a move.
+	if !d.serves(at.Instance, p, stored) && !mock.Made(stored) {
 		return nil
+	}
+	double := &mock.Double{Addr: at.Instance, Schema: s, Seed: d.run.Name}
+	double.Given, double.Imports, _ = d.of(at.Instance, p)
+	if stored != nil && !mock.Made(stored) {
+		double.Keep = func() []byte { return d.run.store.keep(stored) }
 	}
 	return func(unconfigured provider.Provider) provider.Provider {
 		double.Real = unconfigured

@@ -73,7 +73,7 @@ func (r *run) perform(ctx context.Context, slots chan struct{}) {
 	// A crash here must not keep the other runs' objects from being destroyed.
 	defer func() {
 		if fault := recover(); fault != nil {
-			r.Status, r.Diags = Error, diag.Error(nil, "Internal error", "This is a fault in Plumb (%T).\n\n%s", fault, debug.Stack())
+			r.Status, r.Diags = Error, crash(fault)
 		}
 	}()
 	if r.Status = Skip; r.blocked || ctx.Err() != nil {
@@ -90,6 +90,10 @@ func (r *run) perform(ctx context.Context, slots chan struct{}) {
 		r.execute(ctx)
 	}
 	r.Diags, r.Elapsed = diag.Sort(r.Diags), time.Since(r.Started)
+}
+
+func crash(fault any) hcl.Diagnostics {
+	return diag.Error(nil, "Internal error", "This is a fault in Plumb (%T).\n\n%s", fault, debug.Stack())
 }
 
 // tearDown destroys the states, the one that was applied last first.
@@ -113,11 +117,17 @@ func (f *file) tearDown(ctx context.Context) []Cleanup {
 	return failed
 }
 
-func (r *run) destroy(ctx context.Context) hcl.Diagnostics {
+func (r *run) destroy(ctx context.Context) (diags hcl.Diagnostics) {
+	// What a crash leaves must be listed, since the state goes with the process.
+	defer func() {
+		if fault := recover(); fault != nil {
+			diags = crash(fault)
+		}
+	}()
 	r.doubles.destroying = true
 	e := r.newEngine()
 	defer e.Close()
-	planned, diags := e.Plan(ctx, r.store.state, engine.PlanOptions{Mode: plan.Destroy, Variables: r.inputs, Skips: r.file.Skips})
+	planned, diags := e.Plan(ctx, r.doubles.visible(), engine.PlanOptions{Mode: plan.Destroy, Variables: r.inputs, Skips: r.file.Skips})
 	if diags.HasErrors() {
 		return diags
 	}

@@ -49,6 +49,25 @@ func (r *run) placeProviders() (diags hcl.Diagnostics) {
 		r.awaitMentioned(from.Body)
 	}
 	r.tree = r.Tree.WithProviders(blocks)
+	return append(diags, r.refuseNamesakes(blocks)...)
+}
+
+// refuseNamesakes stops a run whose provider only a called module declares. The file's
+// block would go to hashicorp/NAME, and the provider that is meant would act without it.
+func (r *run) refuseNamesakes(placed []*config.Provider) (diags hcl.Diagnostics) {
+	needs := r.Tree.ProviderRequirements()
+	for name, block := range r.file.Providers {
+		if needs[r.Tree.ProviderOf(name.Local)] != nil || name.Alias != "" {
+			continue
+		}
+		for needed := range needs {
+			if needed.Type == name.Local && !slices.ContainsFunc(placed, func(p *config.Provider) bool { return r.Tree.ProviderOf(p.Name.Local) == needed }) {
+				diags = append(diags, diag.Error(&block.Range, "Block is for another provider",
+					"In run %q this block stands for %s, so the real %s would run without it. Add that to the required_providers of the module under test, as %q.",
+					r.Name, r.Tree.ProviderOf(name.Local).Short(), needed.Short(), name.Local)...)
+			}
+		}
+	}
 	return diags
 }
 

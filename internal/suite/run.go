@@ -88,7 +88,7 @@ func (r *run) execute(ctx context.Context) {
 	var ok bool
 	var diags hcl.Diagnostics
 	if r.PlanOnly {
-		r.Plan, diags = e.Plan(ctx, r.store.state, options)
+		r.Plan, diags = e.Plan(ctx, r.doubles.visible(), options)
 		ok = r.note(expected.sift(diags)) && r.Plan != nil
 	} else {
 		ok = r.converge(ctx, e, options, expected)
@@ -113,7 +113,7 @@ func (r *run) execute(ctx context.Context) {
 func (r *run) converge(ctx context.Context, e *engine.Engine, options engine.PlanOptions, expected *expectations) bool {
 	for admit := r.file.Rounds(); ; options.Earlier = append(options.Earlier, r.Plan) {
 		var diags hcl.Diagnostics
-		if r.Plan, diags = e.Plan(ctx, r.store.state, options); !r.note(expected.beforeApply(diags)) || ctx.Err() != nil {
+		if r.Plan, diags = e.Plan(ctx, r.doubles.visible(), options); !r.note(expected.beforeApply(diags)) || ctx.Err() != nil {
 			return false
 		}
 		last, diags := admit(r.Plan)

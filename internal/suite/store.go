@@ -3,28 +3,29 @@ package suite
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"sync"
 
 	"plumb/internal/addr"
 	"plumb/internal/state"
+	"plumb/internal/suite/mock"
 )
 
-// store is one state of a file, and the journal of its applies. It knows which
-// objects are real, so that none of them is dropped by a mock.
+// store is one state of a file, and the journal of its applies.
 type store struct {
 	// last is the last run that uses the store, applied the latest that has applied,
 	// and unmocked the latest that has done so without a mock provider.
 	last, applied, unmocked *run
 
-	mu    sync.Mutex
-	state *state.State
-	// doubled says whether a double serves an instance now; fake, whether one made it.
-	doubled, fake map[addr.Instance]bool
-	creating      map[addr.Instance]bool
+	mu       sync.Mutex
+	state    *state.State
+	creating map[addr.Instance]bool
+	// originals has the real objects that doubles have updated, by the private data of the results.
+	originals map[string]*state.Object
 }
 
 func newStore() *store {
-	return &store{state: state.New(), doubled: map[addr.Instance]bool{}, fake: map[addr.Instance]bool{}, creating: map[addr.Instance]bool{}}
+	return &store{state: state.New(), creating: map[addr.Instance]bool{}, originals: map[string]*state.Object{}}
 }
 
 func (s *store) set(next *state.State) {
@@ -36,8 +37,6 @@ func (s *store) set(next *state.State) {
 func (s *store) Intend(at addr.Instance) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	// A double refuses to replace a real object, which thus stays real.
-	s.fake[at] = s.doubled[at] && (s.fake[at] || s.state.Objects[at.Current()] == nil)
 	s.creating[at] = true
 	return nil
 }
@@ -54,23 +53,28 @@ func (s *store) Record(puts []state.Put, done func(error)) {
 	done(nil)
 }
 
-// made tells whether an instance has an object, and whether a double made it.
-func (s *store) made(at addr.Instance) (exists, fake bool) {
+func (s *store) object(at addr.Object) *state.Object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.state.Objects[at.Current()] != nil, s.fake[at]
+	return s.state.Objects[at]
 }
 
-func (s *store) mark(set map[addr.Instance]bool, at addr.Instance, on bool) {
+// keep saves a real object as its provider left it, and gives the key to it.
+func (s *store) keep(o *state.Object) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	set[at] = on
+	if s.originals[string(o.Private)] != nil {
+		return o.Private
+	}
+	key := "updated by a test " + strconv.Itoa(len(s.originals))
+	s.originals[key] = o
+	return []byte(key)
 }
 
 // destroyer is the run with whose configuration and variables the state is destroyed.
 func (s *store) destroyer() *run {
-	for at := range s.state.Objects {
-		if s.unmocked != nil && at.Resource.Mode == addr.Managed && !s.fake[at.Instance] && s.applied.doubles.mocks[s.state.Objects[at].Provider] != nil {
+	for at, o := range s.state.Objects {
+		if s.unmocked != nil && at.Resource.Mode == addr.Managed && !mock.Made(o) && s.applied.doubles.mocks[o.Provider] != nil {
 			return s.unmocked
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"plumb/internal/addr"
 	"plumb/internal/provider"
 	"plumb/internal/schema"
+	"plumb/internal/state"
 	"plumb/internal/value"
 )
 
@@ -30,11 +31,18 @@ type Double struct {
 	Schema *schema.Resource
 	// Seed varies the strings that are made up.
 	Seed string
-	// Exists is set if a real provider made the object, which a double must not drop.
-	Exists bool
-	// Imported is called for an import. Without it, imports are refused.
-	Imported func()
+	// Keep is set if a real provider made the object, which a double must not drop. It
+	// saves the object before an update that is only pretended, and gives its new private data.
+	Keep func() []byte
+	// Imports is set for an override. A mock provider refuses them.
+	Imports bool
 }
+
+// madeUp is the private data of what a double makes, so it follows the object through moves.
+const madeUp = "made up by a test"
+
+// Made reports whether a double made an object, which may be nil.
+func Made(o *state.Object) bool { return o != nil && string(o.Private) == madeUp }
 
 // ValidateConfig accepts anything: a double has no settings.
 func (*Double) ValidateConfig(context.Context, cty.Value) provider.Diagnostics { return nil }
@@ -79,27 +87,28 @@ func (d *Double) Plan(_ context.Context, req provider.PlanRequest) (provider.Pla
 func (d *Double) Apply(_ context.Context, req provider.ApplyRequest) (provider.ApplyResponse, provider.Diagnostics) {
 	reply := provider.ApplyResponse{New: req.Planned, Legacy: true}
 	switch {
-	case d.Exists && (req.Planned.Value.IsNull() || req.Prior.IsNull()):
+	case d.Keep != nil && (req.Planned.Value.IsNull() || req.Prior.IsNull()):
 		return provider.ApplyResponse{}, provider.Errorf("A mock cannot delete or replace a real object",
 			"An earlier run created this object with a real provider, and it would be lost. Give the mocked runs a state_key of their own.")
+	case d.Keep != nil:
+		reply.New.Private = d.Keep()
 	case req.Prior.IsNull():
 		v, diags := d.complete(req.Config, d.Values, true)
 		if diags.HasErrors() {
 			return provider.ApplyResponse{}, diags
 		}
-		reply.New.Value = v
+		reply.New.Value, reply.New.Private = v, []byte(madeUp)
 	}
 	return reply, nil
 }
 
 // Import finds an object of nothing but computed attributes.
 func (d *Double) Import(context.Context, string, string, cty.Value) ([]provider.Object, provider.Diagnostics) {
-	if d.Imported == nil {
+	if !d.Imports {
 		return nil, provider.Errorf("A mock provider cannot import", "Add an override_resource block for %s.", d.Addr)
 	}
-	d.Imported()
 	v, diags := d.complete(d.Schema.Block.Empty(), d.Values, true)
-	return []provider.Object{{Value: v}}, diags
+	return []provider.Object{{Value: v, Private: []byte(madeUp)}}, diags
 }
 
 // ReadData completes the configuration.
