@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
@@ -110,18 +109,21 @@ func (a *app) hookShells(install bool) {
 
 // setHook leaves a file with that line as its only hook, or with none.
 func setHook(path, line string) (changed bool, err error) {
-	path, err = filepath.EvalSymlinks(path) // start-up files are often links into a repository
-	if err != nil {
+	// A start-up file is switched off by linking it to a device.
+	if info, err := os.Stat(path); err != nil {
 		return false, err
+	} else if !info.Mode().IsRegular() {
+		return false, fs.ErrNotExist
 	}
 	old, err := os.ReadFile(path)
 	if err != nil {
 		return false, err
 	}
-	text := strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(string(old))), func(l string) bool {
+	lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(old))), func(l string) bool {
 		return l != line && strings.HasSuffix(strings.TrimSpace(l), hookMark)
-	}), "")
-	if !strings.Contains(text, line) {
+	})
+	text := strings.Join(lines, "")
+	if line != "" && !slices.Contains(lines, line) {
 		if text != "" && !strings.HasSuffix(text, "\n") {
 			text += "\n"
 		}
@@ -130,5 +132,18 @@ func setHook(path, line string) (changed bool, err error) {
 	if text == string(old) {
 		return false, nil
 	}
-	return true, maybe.WriteFile(path, []byte(text), 0o644) // which keeps the file's mode
+	return true, overwrite(path, text)
+}
+
+// overwrite keeps a file's links, owner and mode, and is refused if it is read-only.
+// It does not empty the file first, so a full disk can cost only what is added.
+func overwrite(path, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if _, err = file.WriteString(text); err == nil {
+		err = file.Truncate(int64(len(text)))
+	}
+	return errors.Join(err, file.Close())
 }
