@@ -51,6 +51,32 @@ func TestReduceAgreesWithItsDefinition(t *testing.T) {
 	}
 }
 
+func TestReduceGrowsWithTheGraph(t *testing.T) {
+	for name, before := range map[string]func(i int) []int{
+		"chain":               func(i int) []int { return []int{i - 1} },
+		"star":                func(int) []int { return []int{0} },
+		"tree":                func(i int) []int { return []int{(i - 1) / 2} },
+		"chain with a root":   func(i int) []int { return []int{0, i - 1} },
+		"chain of diamonds":   func(i int) []int { return []int{i - 1, max(i-2, 0), max(i-3, 0)} },
+		"layers of a hundred": func(i int) []int { return []int{max(i-100, 0), max(i-101, 0)} },
+	} {
+		work := func(size int) int {
+			g := New(size)
+			for i := 1; i < size; i++ {
+				for _, from := range before(i) {
+					g.Edge(Node(from), Node(i))
+				}
+			}
+			order, _ := g.Sort()
+			_, work := g.reduce(order, slices.Repeat([]bool{true}, size))
+			return work
+		}
+		if small, large := work(8000), work(32000); small < 8000 || large > 5*small {
+			t.Errorf("%s: %d steps for 8,000 nodes, and %d for 32,000", name, small, large)
+		}
+	}
+}
+
 func TestComponentsAreTheNodesThatReachEachOther(t *testing.T) {
 	random, g := rand.New(rand.NewPCG(2, 2)), New(40)
 	for range 60 {
