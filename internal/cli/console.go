@@ -24,7 +24,6 @@ type console struct {
 	prompter       *prompter
 	style          render.Options
 	terminal       bool // stdout is one
-	compact        bool
 	deprecations   deprecations
 	events         *events.Stream // nil unless stdout is a -json stream
 	// display is nil unless progress is live. The second interrupt reads it too.
@@ -51,14 +50,15 @@ func (c *console) openConsole(broken func(error)) {
 
 func (c *console) chooseStyle(f *flags) {
 	width, _, err := term.GetSize(int(os.Stdout.Fd()))
-	c.terminal, c.compact, c.deprecations = err == nil, f.compactWarnings, f.deprecations
+	c.terminal, c.deprecations = err == nil, f.deprecations
 	c.style = render.Options{
-		Color:         c.terminal && !f.noColor && os.Getenv("NO_COLOR") == "" && !dumbTerminal(),
-		Fold:          f.fold,
-		Width:         max(width, 0),
-		ShowSensitive: f.showSensitive,
-		EveryWarning:  !f.foldWarnings,
-		FoldErrors:    f.foldErrors,
+		Color:           c.terminal && !f.noColor && os.Getenv("NO_COLOR") == "" && !dumbTerminal(),
+		Fold:            f.fold,
+		Width:           max(width, 0),
+		ShowSensitive:   f.showSensitive,
+		EveryWarning:    !f.foldWarnings,
+		FoldErrors:      f.foldErrors,
+		CompactWarnings: f.compactWarnings,
 	}
 }
 
@@ -104,46 +104,11 @@ func (c *console) flush() {
 		c.events.Diagnostics(diags, c.files())
 		return
 	}
-	split := slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError })
-	if split < 0 {
-		split = len(diags)
-	}
 	var aside io.Writer = c.stdout
 	if c.dataOnly || c.stdout.Err() != nil {
 		aside = c.stderr
 	}
-	files := c.files()
-	if c.compact && split == len(diags) {
-		c.summarize(aside, diags)
-		return
-	}
-	_ = render.Diagnostics(aside, diags[:split], files, c.style)
-	_ = render.Diagnostics(c.stderr, diags[split:], files, c.style)
-}
-
-// summarize prints each kind of warning once, with the first place that has it.
-func (c *console) summarize(w io.Writer, warnings hcl.Diagnostics) {
-	count := map[string]int{}
-	for _, d := range warnings {
-		count[d.Summary]++
-	}
-	fmt.Fprintf(w, "\n%s\n\n", c.style.Paint(render.BoldYellow, "Warnings:"))
-	for _, d := range warnings {
-		n := count[d.Summary]
-		if n == 0 {
-			continue
-		}
-		delete(count, d.Summary)
-		line := "- " + d.Summary
-		if d.Subject != nil {
-			line += fmt.Sprintf(", on %s line %d", d.Subject.Filename, d.Subject.Start.Line)
-		}
-		if n > 1 {
-			line += fmt.Sprintf(" (and %d more)", n-1)
-		}
-		fmt.Fprintln(w, render.Clean(line))
-	}
-	fmt.Fprintln(w, "\nLeave out -compact-warnings to read them in full.")
+	render.Report(aside, c.stderr, diags, c.files(), c.style)
 }
 
 // say prints a paragraph after a blank line.

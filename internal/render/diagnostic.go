@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -22,6 +23,49 @@ func Diagnostics(w io.Writer, diags hcl.Diagnostics, files map[string]*hcl.File,
 		p.diagnostic(sources.Describe(group.first), group.more)
 	}
 	return p.flush(w)
+}
+
+// Report prints warnings to out and errors to errs, whose failures are theirs to notice.
+func Report(out, errs io.Writer, diags hcl.Diagnostics, files map[string]*hcl.File, o Options) {
+	var warnings, errors hcl.Diagnostics
+	for _, d := range diags {
+		if d.Severity == hcl.DiagError {
+			errors = append(errors, d)
+		} else {
+			warnings = append(warnings, d)
+		}
+	}
+	if o.CompactWarnings && len(warnings) > 0 && len(errors) == 0 {
+		o.summarize(out, warnings)
+		return
+	}
+	_ = Diagnostics(out, warnings, files, o)
+	_ = Diagnostics(errs, errors, files, o)
+}
+
+// summarize prints each kind of warning once, with the first place that has it.
+func (o Options) summarize(w io.Writer, warnings hcl.Diagnostics) {
+	count := map[string]int{}
+	for _, d := range warnings {
+		count[d.Summary]++
+	}
+	fmt.Fprintf(w, "\n%s\n\n", o.Paint(BoldYellow, "Warnings:"))
+	for _, d := range warnings {
+		n := count[d.Summary]
+		if n == 0 {
+			continue
+		}
+		delete(count, d.Summary)
+		line := "- " + d.Summary
+		if d.Subject != nil {
+			line += fmt.Sprintf(", on %s line %d", d.Subject.Filename, d.Subject.Start.Line)
+		}
+		if n > 1 {
+			line += fmt.Sprintf(" (and %d more)", n-1)
+		}
+		fmt.Fprintln(w, Clean(line))
+	}
+	fmt.Fprintln(w, "\nLeave out -compact-warnings to read them in full.")
 }
 
 type similar struct {

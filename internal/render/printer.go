@@ -25,6 +25,8 @@ type Options struct {
 	Fold bool
 	// Similar warnings are shown once unless EveryWarning is set; errors, only if FoldErrors is.
 	EveryWarning, FoldErrors bool
+	// CompactWarnings has Report print only their summaries, unless there is an error.
+	CompactWarnings bool
 
 	// signsFirst puts action symbols in the first column, where a diff's are coloured.
 	signsFirst bool

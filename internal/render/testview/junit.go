@@ -71,7 +71,7 @@ func testCase(file string, r *suite.RunResult, sources map[string]*hcl.File) jun
 	}
 	c.Seconds, c.Timestamp = fmt.Sprintf("%.3f", r.Elapsed.Seconds()), r.Started.UTC().Format(time.RFC3339)
 	var errs, warnings strings.Builder
-	Text{Out: &warnings, Err: &errs, Sources: sources}.diagnostics(r.Diags)
+	Text{Out: &warnings, Err: &errs, Style: render.Options{EveryWarning: true}, Sources: sources}.diagnostics(r.Diags)
 	if warnings.Len() > 0 {
 		c.Stderr = &junitText{Text: warnings.String()}
 	}

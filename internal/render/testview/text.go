@@ -45,13 +45,7 @@ func (t Text) line(text string, s suite.Status) {
 }
 
 func (t Text) diagnostics(diags hcl.Diagnostics) {
-	for _, d := range diags {
-		to := t.Out
-		if d.Severity == hcl.DiagError {
-			to = t.Err
-		}
-		_ = render.Diagnostics(to, hcl.Diagnostics{d}, t.Sources, t.Style)
-	}
+	render.Report(t.Out, t.Err, diags, t.Sources, t.Style)
 }
 
 // Begin prints nothing.
