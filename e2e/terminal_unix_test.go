@@ -215,6 +215,7 @@ resource "fake_thing" "a" {
     }
   }
 }
+resource "fake_disk" "d" { name = "@" }
 action "fake_notify" "n" {
   config { value = "@" }
 }
@@ -234,9 +235,10 @@ output "m" { value = { "@" = ["one\n@"] } }
     error_message = "@"
   }
 }`, "@", evil))
+	p.write("a.tfquery.hcl", `list "fake_disk" "all" { provider = fake }`)
 	p.Tool = p.With("NO_COLOR=1", "TF_VAR_asked=x")
 	own := strings.NewReplacer("\r\n", "", ansi.EraseLineRight, "", ansi.EraseScreenBelow, "", ansi.SaveCursor, "", ansi.RestoreCursor, "", ansi.Index, "")
-	moves, control := regexp.MustCompile(`\x1b\[\d*[AE]|\r\r\n`), regexp.MustCompile(`[\x00-\x09\x0b-\x1f\x7f-\x9f]`)
+	moves, control := regexp.MustCompile(`\x1b\[\d*[AE]|\r\r\n`), regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f-\x9f]`)
 	clean := func(r *terminal) {
 		t.Helper()
 		for r.read() {
@@ -250,10 +252,20 @@ output "m" { value = { "@" = ["one\n@"] } }
 	for _, command := range []string{
 		"apply -auto-approve", "plan -var size=0", "plan -var size=2 -fold -out=saved", "plan -json", "show saved", "show -markdown saved", "show -json saved",
 		"why fake_thing.a saved", "show", "show -json", "output", "output o", "output -raw o", "output -json", "state list", "state pull",
-		"state rm -dry-run fake_thing.a", "fmt -diff -write=false", "test -verbose", "destroy -auto-approve",
+		"state rm -dry-run fake_thing.a", "fmt -diff -write=false", "test -verbose", "test -verbose -json", "graph -plan=saved",
+		"query", "query -json",
 	} {
 		clean(p.onTerminal(strings.Fields(command)...))
 	}
+	for _, entry := range []string{"fake_thing.a", "type(fake_thing.a)", "file(fake_disk.d.name)"} {
+		r := p.onTerminal("console")
+		r.await("^>")
+		r.press(entry + "\r")
+		r.await("(?s)EVIL.*^>")
+		r.press("\x04")
+		clean(r)
+	}
+	clean(p.onTerminal("destroy", "-auto-approve"))
 	asking := p
 	asking.Env = p.Env[:len(p.Env)-1]
 	r := asking.onTerminal("plan")

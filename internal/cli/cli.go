@@ -61,9 +61,11 @@ type app struct {
 	serving    atomic.Bool
 	rootValues map[string]cty.Value // of the variables, once they are read
 	chosen     *chosenBackend
-	changes    bool // a plan has something to do
-	unapplied  bool // a plan leaves an edit undone
-	code       int  // of a command that has exit codes of its own
+	// readsObjects is set by a command that calls providers, though it only peeks at the state.
+	readsObjects bool
+	changes      bool // a plan has something to do
+	unapplied    bool // a plan leaves an edit undone
+	code         int  // of a command that has exit codes of its own
 
 	// mu keeps the second interrupt from seeing the sessions half set.
 	mu        sync.Mutex

@@ -29,7 +29,7 @@ func (a *app) queryCommand() *cobra.Command {
 }
 
 func (a *app) query([]string) {
-	a.loader.QueryDir = a.rootDir()
+	a.loader.QueryDir, a.readsObjects = a.rootDir(), true
 	if !a.checkParallelism() || !a.checkGeneratedPath() || !a.startPlugins() {
 		return
 	}

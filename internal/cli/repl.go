@@ -8,6 +8,7 @@ import (
 	"golang.org/x/term"
 
 	"plumb/internal/diag"
+	"plumb/internal/engine"
 	"plumb/internal/repl"
 )
 
@@ -28,7 +29,7 @@ func (a *app) consoleCommand() *cobra.Command {
 }
 
 func (a *app) inspect(planned bool) {
-	if a.dataOnly, a.flags.parallelism = true, defaultParallelism; !a.findPlugins() {
+	if a.dataOnly, a.readsObjects, a.flags.parallelism = true, planned, defaultParallelism; !a.findPlugins() {
 		return
 	}
 	p, ok := a.loadConfiguration()
@@ -41,11 +42,13 @@ func (a *app) inspect(planned bool) {
 	}
 	e := a.newEngine(p)
 	defer e.Close()
-	inspect := e.Inspect
-	if planned {
-		inspect = e.InspectPlan
+	var scope *engine.Inspection
+	var diags hcl.Diagnostics
+	if !planned {
+		scope, diags = e.Inspect(a.ctx, stored, p.variables)
+	} else if skips, more := a.fileSkips(); a.ok(more) {
+		scope, diags = e.InspectPlan(a.ctx, stored, p.variables, skips)
 	}
-	scope, diags := inspect(a.ctx, stored, p.variables)
 	if a.ok(diags); scope == nil || a.interrupted() {
 		return
 	}

@@ -102,7 +102,7 @@ func (a *app) own(name string) string {
 
 // openCloud leaves the Cloud, which one process at a time can have, to the runs that work on objects.
 func (a *app) openCloud(needs install.Needs) hcl.Diagnostics {
-	if a.session == nil || !slices.ContainsFunc(a.builtins, func(b Builtin) bool { return needs[b.Provider] != nil }) {
+	if a.session == nil && !a.readsObjects || !slices.ContainsFunc(a.builtins, func(b Builtin) bool { return needs[b.Provider] != nil }) {
 		return nil
 	}
 	cloud, err := a.OpenCloud(CloudOptions{Dir: a.own("aws")})

@@ -11,6 +11,7 @@ import (
 	"plumb/internal/addr"
 	"plumb/internal/graph"
 	"plumb/internal/lang"
+	"plumb/internal/plan"
 	"plumb/internal/state"
 )
 
@@ -45,9 +46,9 @@ func (e *Engine) Inspect(ctx context.Context, stored *state.State, variables map
 }
 
 // InspectPlan is Inspect with the values that a plan gives, as far as it gets.
-func (e *Engine) InspectPlan(ctx context.Context, stored *state.State, variables map[string]Input) (*Inspection, hcl.Diagnostics) {
+func (e *Engine) InspectPlan(ctx context.Context, stored *state.State, variables map[string]Input, skips []plan.Skip) (*Inspection, hcl.Diagnostics) {
 	e.inspected = true
-	planned, diags := e.Plan(ctx, stored, PlanOptions{Variables: e.orUnknown(variables), Defer: true})
+	planned, diags := e.Plan(ctx, stored, PlanOptions{Variables: e.orUnknown(variables), Skips: skips, Defer: true})
 	if planned == nil {
 		return nil, diags
 	}

@@ -7,11 +7,22 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// Type writes ty as the console's type function does.
-func Type(ty cty.Type) string {
+// Type writes v's type as the console's type function does. The names in a
+// secret object may have been computed from secrets, so its type is hidden.
+func Type(v cty.Value) string {
+	for _, part := range cty.DeepValues(v) {
+		if part.IsMarked() && hasNames(part.Type()) {
+			return Value(part)
+		}
+	}
 	var p printer
-	p.typeName(ty, 0)
+	p.typeName(v.Type(), 0)
 	return string(p.buf)
+}
+
+func hasNames(ty cty.Type) bool {
+	return ty.IsObjectType() || ty.IsCollectionType() && hasNames(ty.ElementType()) ||
+		ty.IsTupleType() && slices.ContainsFunc(ty.TupleElementTypes(), hasNames)
 }
 
 func (p *printer) typeName(ty cty.Type, indent int) {

@@ -18,6 +18,8 @@ type entry struct {
 	settled, depth int
 	// marker ends the heredoc in whose text the last line ended.
 	marker string
+	// parsed is set if the first line is a whole expression, which then is read only once.
+	parsed hclsyntax.Expression
 }
 
 // add reports whether the entry is complete, or so broken that no line could complete it.
@@ -25,6 +27,12 @@ func (e *entry) add(line string) bool {
 	e.text = append(append(e.text, line...), '\n')
 	if e.marker != "" && strings.TrimSpace(line) != e.marker || len(e.text) > syntax.MaxBytes {
 		return len(e.text) > syntax.MaxBytes
+	}
+	if len(e.text) == len(line)+1 {
+		if expr, diags := syntax.ParseExpression(e.text, inputName); len(diags) == 0 {
+			e.parsed = expr
+			return true
+		}
 	}
 	tokens, _ := hclsyntax.LexExpression(e.text[e.settled:], inputName, hcl.InitialPos)
 	depth := e.depth
@@ -50,9 +58,12 @@ func (e *entry) add(line string) bool {
 	return depth <= 0
 }
 
-// take returns the text, and starts anew.
-func (e *entry) take() string {
-	text := string(e.text)
-	*e = entry{}
-	return text
+// command is the text, as it is compared with the console's own words.
+func (e *entry) command() string { return string(bytes.TrimSpace(e.text)) }
+
+func (e *entry) parse() (hclsyntax.Expression, hcl.Diagnostics) {
+	if e.parsed != nil {
+		return e.parsed, nil
+	}
+	return syntax.ParseExpression(e.text, inputName)
 }

@@ -2,6 +2,7 @@ package repl
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,56 +16,56 @@ import (
 )
 
 // await gives up on a read when ctx ends.
-func await(ctx context.Context, read func() (string, error)) (string, error) {
-	var text string
+func await[T any](ctx context.Context, read func() (T, error)) (none T, _ error) {
+	var got T
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		text, err = read()
+		got, err = read()
 		done <- err
 	}()
 	select {
 	case err := <-done:
-		return text, err
+		return got, err
 	case <-ctx.Done():
-		return "", context.Cause(ctx)
+		return none, context.Cause(ctx)
 	}
+}
+
+// awaited is a reader that await reads. It is not to be read after an error.
+type awaited struct {
+	ctx context.Context
+	in  io.Reader
+}
+
+func (a awaited) Read(p []byte) (int, error) {
+	return await(a.ctx, func() (int, error) { return a.in.Read(p) })
 }
 
 // Piped evaluates all of in. As in the peers it prints only the last value, and
 // nothing after an error or "exit". ok is false after an error in an expression.
 func (s *Session) Piped(ctx context.Context, in io.Reader, out io.Writer) (ok bool, err error) {
-	lines := bufio.NewScanner(in)
+	lines := bufio.NewScanner(awaited{ctx, in})
 	lines.Buffer(nil, syntax.MaxBytes)
 	var last string
-	for first := true; ; first = false {
-		text, err := await(ctx, func() (string, error) { return readEntry(lines) })
-		if first {
-			text = strings.TrimPrefix(text, "\ufeff")
+	for mark := "\ufeff"; ; {
+		var e entry
+		for complete := false; !complete && lines.Scan(); mark = "" {
+			complete = e.add(strings.TrimPrefix(lines.Text(), mark))
 		}
-		switch {
-		case err != nil || isExit(text):
+		switch err := cmp.Or(context.Cause(ctx), lines.Err()); {
+		case errors.Is(err, bufio.ErrTooLong):
+			return true, fmt.Errorf("a line is longer than the limit of %d MiB", syntax.MaxBytes>>20)
+		case err != nil || e.command() == "exit":
 			return true, err
-		case text == "":
+		case len(e.text) == 0:
 			fmt.Fprintln(out, last)
 			return true, nil
 		}
-		if last, ok = s.answer(text); !ok {
+		if last, ok = s.answer(&e); !ok {
 			return false, nil
 		}
 	}
-}
-
-// readEntry is empty at the end of the input.
-func readEntry(lines *bufio.Scanner) (string, error) {
-	var e entry
-	for complete := false; !complete && lines.Scan(); {
-		complete = e.add(lines.Text())
-	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return "", fmt.Errorf("a line is longer than the limit of %d MiB", syntax.MaxBytes>>20)
-	}
-	return e.take(), lines.Err()
 }
 
 // Interactive talks to a terminal until the user leaves. Typed text may be
@@ -91,13 +92,13 @@ func (s *Session) Interactive(ctx context.Context, in *os.File, out io.Writer) e
 		case keys.cancelled:
 			keys.cancelled, e = false, entry{}
 		case e.add(line):
-			text := e.take()
-			if isExit(text) {
+			if e.command() == "exit" {
 				return nil
 			}
-			if answer, ok := s.answer(text); ok && answer != "" {
+			if answer, ok := s.answer(&e); ok && answer != "" {
 				fmt.Fprintln(out, answer)
 			}
+			e = entry{}
 		}
 	}
 }

@@ -3,15 +3,12 @@
 package repl
 
 import (
-	"strings"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"plumb/internal/diag"
 	"plumb/internal/render"
-	"plumb/internal/syntax"
 )
 
 // inputName is the file that diagnostics place an entry in, as in the peers.
@@ -40,29 +37,27 @@ type Session struct {
 	Report func(hcl.Diagnostics)
 }
 
-func isExit(entry string) bool { return strings.TrimSpace(entry) == "exit" }
-
 // answer is safe for a terminal. If there is none, the errors have been reported.
-func (s *Session) answer(entry string) (string, bool) {
-	switch strings.TrimSpace(entry) {
+func (s *Session) answer(e *entry) (string, bool) {
+	switch e.command() {
 	case "":
 		return "", true
 	case "help":
 		return help, true
 	}
-	text, diags := s.evaluate([]byte(entry))
+	text, diags := s.evaluate(e)
 	s.Report(diags)
 	return text, !diags.HasErrors()
 }
 
-func (s *Session) evaluate(src []byte) (string, hcl.Diagnostics) {
-	expr, diags := syntax.ParseExpression(src, inputName)
+func (s *Session) evaluate(e *entry) (string, hcl.Diagnostics) {
+	expr, diags := e.parse()
 	if diags.HasErrors() {
 		return "", diags
 	}
 	show := render.Value
 	if call, ok := expr.(*hclsyntax.FunctionCallExpr); ok && call.Name == "type" && len(call.Args) == 1 && !call.ExpandFinal {
-		expr, show = call.Args[0], func(v cty.Value) string { return render.Type(v.Type()) }
+		expr, show = call.Args[0], render.Type
 	}
 	if diags = hclsyntax.VisitAll(expr, refuseType); diags.HasErrors() {
 		return "", diags
