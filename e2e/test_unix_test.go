@@ -35,5 +35,5 @@ func TestTestInterruptedTwiceListsWhatIsLeft(t *testing.T) {
 	t.Parallel()
 	_, r := interruptTest(t)
 	r.signal(syscall.SIGINT)
-	r.Wait().Want(t, 1, "left objects behind", "- fake_thing.first [id=first-1]", "- fake_thing.slow (its create had started")
+	r.Wait().Want(t, 1, "left objects behind", "A test keeps no state", "- fake_thing.first [id=first-1]", "- fake_thing.slow (its create had started")
 }

@@ -203,13 +203,15 @@ func (a *app) interrupted() bool {
 // abort saves what has finished and exits, with calls still in flight.
 func (a *app) abort() {
 	a.mu.Lock()
+	next := "The next run names any object that they may have created."
 	if a.abandon != nil {
 		a.abandon()
+		next = "A test keeps no state, so no later run knows of the objects that it leaves."
 	}
 	diags := a.closeState()
 	a.endDisplay()
 	diags = append(diags, diag.Error(nil, "Interrupted twice",
-		"Plumb did not wait for the operations in progress. The next run names any object that they may have created.")...)
+		"Plumb did not wait for the operations in progress. %s", next)...)
 	_ = render.Diagnostics(a.stderr, diags, nil, render.Options{})
 	os.Exit(exitFailed)
 }

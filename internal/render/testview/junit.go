@@ -60,7 +60,9 @@ func JUnit(files []*suite.FileResult, sources map[string]*hcl.File) ([]byte, err
 		report.Suites = append(report.Suites, s)
 	}
 	text, err := xml.MarshalIndent(report, "", "  ")
-	return fmt.Appendf(nil, "%s%s\n", xml.Header, text), err
+	// XML forbids these two as it does the controls, which are escaped by now, and CDATA is not checked.
+	valid := strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`).Replace(string(text))
+	return []byte(xml.Header + valid + "\n"), err
 }
 
 func testCase(file string, r *suite.RunResult, sources map[string]*hcl.File) junitCase {
