@@ -77,7 +77,7 @@ func (all *results) chart() string {
 	svg.add(`<title>Time against size, for Plumb and the faster peer</title>`)
 	svg.text(chartLeft, 20, "start", ink, "Seconds for all five phases, against the number of resources")
 	svg.text(500, 20, "start", plumbBlue, "● Plumb")
-	svg.text(575, 20, "start", peerRust, "● The faster peer   ○ stopped, so at least this")
+	svg.text(575, 20, "start", peerRust, "● The faster peer (○ stopped: a lower bound)")
 	for power := y.low; power <= y.high; power++ {
 		svg.text(chartLeft-8, chartTop+panelHeight*(1-y.at(math.Pow(10, power)))+4, "end", ink, tick(power))
 	}

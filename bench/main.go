@@ -92,9 +92,10 @@ func benchmark(ctx context.Context, opts options, out io.Writer) error {
 		return err
 	}
 	if len(opts.rows) > 0 {
-		if err := runRows(ctx, opts, all, out); err != nil {
-			return err
-		}
+		err = runRows(ctx, opts, all, out)
+	}
+	if err := errors.Join(err, all.save(opts.out)); err != nil {
+		return err
 	}
 	fmt.Fprint(out, "\n", all.markdown())
 	if faults := all.faults(); len(faults) > 0 {

@@ -98,7 +98,7 @@ func (w *walk) enter(sc *scope, n *node) *hcl.EvalContext {
 		sc.cell(n.block).waits = w.inheritedWait(sc, n)
 	}
 	base := w.bases[sc.site.index]
-	if !n.inputs.Remembers() || !w.repeated(n) {
+	if !n.inputs.Shareable() || !w.repeated(n) {
 		return n.inputs.Context(base, func(i int) cty.Value { return w.symbolValue(sc, n, i) })
 	}
 	values := make([]cty.Value, len(n.inputs.Symbols))

@@ -64,7 +64,7 @@ func (c *Compiler) Expr(expr hcl.Expression) hcl.Expression {
 	}
 	c.costly = false
 	e, varies := c.rewrite(c.native(expr))
-	if varies == invariant && (c.Scope.Count || c.Scope.Each || len(c.bound) > 0 || c.costly) {
+	if varies == invariant && (c.Scope.Count || c.Scope.Each || len(c.bound) > 0 || c.costly && !c.inputs.readsFiles) {
 		return c.hoist(e)
 	}
 	return e
@@ -237,6 +237,7 @@ func (c *Compiler) call(e *hclsyntax.FunctionCallExpr) (hclsyntax.Expression, le
 	n := *e
 	name := strings.TrimPrefix(n.Name, "core::")
 	c.costly = true
+	c.inputs.readsFiles = c.inputs.readsFiles || funcs.ReadsFiles(name)
 	if strings.HasPrefix(name, "provider::") {
 		c.inputs.ProviderCalls = append(c.inputs.ProviderCalls, name)
 	}

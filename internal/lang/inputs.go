@@ -16,6 +16,7 @@ type Inputs struct {
 	// ProviderCalls has the full name of each provider's function that is called.
 	ProviderCalls []string
 	hoisted       int
+	readsFiles    bool
 }
 
 // Symbol sums up the mentions of one block.
@@ -68,8 +69,9 @@ func (in *Inputs) Context(base *hcl.EvalContext, value func(symbol int) cty.Valu
 	return ctx
 }
 
-// Remembers reports whether a context keeps the values of expressions, so that sharing it saves work.
-func (in *Inputs) Remembers() bool { return in.hoisted > 0 }
+// Shareable reports whether module instances with the same values gain by having one context.
+// Those that read files cannot: a provisioner of one may write what the next reads.
+func (in *Inputs) Shareable() bool { return in.hoisted > 0 && !in.readsFiles }
 
 // gather nests the symbols from i to end, whose paths agree above depth.
 func (in *Inputs) gather(i, end, depth int, value func(int) cty.Value) map[string]cty.Value {

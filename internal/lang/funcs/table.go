@@ -63,6 +63,11 @@ func Impure(name string) bool {
 	return ok || name == "templatefile" || name == "templatestring"
 }
 
+// ReadsFiles reports whether a function that is not impure depends on the disk.
+func ReadsFiles(name string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(name, namespace), "file")
+}
+
 // Rewrite says what to write in place of a function that the language no longer has.
 // It returns "" for any other name.
 func Rewrite(name string) string {
