@@ -28,6 +28,7 @@ type Compiler struct {
 	bound   []binding
 	depth   level
 	guarded bool
+	inSplat bool
 	// costly is set by a loop or a call, which instances of a module may share.
 	costly bool
 }
@@ -177,8 +178,7 @@ func (c *Compiler) rewrite(expr hclsyntax.Expression) (hclsyntax.Expression, lev
 		n := *e
 		return &n, c.loop(&n.CollExpr, []string{n.KeyVar, n.ValVar}, &n.KeyExpr, &n.ValExpr, &n.CondExpr)
 	case *hclsyntax.SplatExpr:
-		n := *e
-		return &n, c.loop(&n.Source, nil, &n.Each)
+		return c.splat(e)
 	default:
 		return expr, invariant
 	}

@@ -14,7 +14,8 @@ import (
 // evaluation. No expression can spell it.
 const memoName = "\x00memo"
 
-// memo holds the values of one block's hoisted expressions in one module instance.
+// memo holds the values of one block's hoisted expressions in one module instance,
+// or in those that have the same inputs.
 type memo []memoEntry
 
 type memoEntry struct {
