@@ -51,9 +51,10 @@ func (f *fork) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	return f.decide(condition, ctx)
 }
 
-// evaluated is an expression whose value has been found.
+// evaluated is an expression whose value has been found. The parentheses
+// let a diagnostic find the expression's references, if it is one itself.
 type evaluated struct {
-	hclsyntax.Expression
+	hclsyntax.ParenthesesExpr
 	value cty.Value
 	diags hcl.Diagnostics
 }
@@ -62,7 +63,7 @@ func (e *evaluated) Value(*hcl.EvalContext) (cty.Value, hcl.Diagnostics) { retur
 
 func evaluate(e hclsyntax.Expression, ctx *hcl.EvalContext) *evaluated {
 	v, diags := e.Value(ctx)
-	return &evaluated{e, v, diags}
+	return &evaluated{hclsyntax.ParenthesesExpr{Expression: e, SrcRange: e.Range()}, v, diags}
 }
 
 func (c choice) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {

@@ -179,3 +179,13 @@ func TestLongValuesUnifyInLinearSpace(t *testing.T) {
 		}
 	}
 }
+
+func TestConditionalsThatFailNameTheirReferences(t *testing.T) {
+	var c lang.Compiler
+	e := c.Expr(parse(t, `local.test ? local.yes : local.no`))
+	local := cty.ObjectVal(map[string]cty.Value{"test": cty.True, "yes": cty.EmptyTupleVal, "no": cty.EmptyObjectVal})
+	_, diags := e.Value(lang.With(&hcl.EvalContext{}, "local", local))
+	if len(diags) != 1 || len(diags[0].Expression.Variables()) != 3 {
+		t.Errorf("want one error that can show three values, got %v", diags)
+	}
+}
