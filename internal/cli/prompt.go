@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"plumb/internal/await"
 	"plumb/internal/diag"
 	"plumb/internal/render"
 )
@@ -47,19 +48,7 @@ func (p *prompter) ask(ctx context.Context, question, explanation string, secret
 	}
 	fmt.Fprint(p.out, "  Enter a value: ")
 	defer fmt.Fprintln(p.out)
-	var answer string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		answer, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return answer, err
-	case <-ctx.Done():
-		return "", context.Cause(ctx)
-	}
+	return await.Call(ctx, read)
 }
 
 func (p *prompter) readLine() (string, error) {

@@ -12,34 +12,18 @@ import (
 
 	"golang.org/x/term"
 
+	"plumb/internal/await"
 	"plumb/internal/syntax"
 )
 
-// await gives up on a read when ctx ends.
-func await[T any](ctx context.Context, read func() (T, error)) (none T, _ error) {
-	var got T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		got, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return got, err
-	case <-ctx.Done():
-		return none, context.Cause(ctx)
-	}
-}
-
-// awaited is a reader that await reads. It is not to be read after an error.
+// awaited is a reader that gives up when ctx ends. It is not to be read after an error.
 type awaited struct {
 	ctx context.Context
 	in  io.Reader
 }
 
 func (a awaited) Read(p []byte) (int, error) {
-	return await(a.ctx, func() (int, error) { return a.in.Read(p) })
+	return await.Call(a.ctx, func() (int, error) { return a.in.Read(p) })
 }
 
 // Piped evaluates all of in. As in the peers it prints only the last value, and
@@ -113,7 +97,7 @@ func edit(ctx context.Context, editor *term.Terminal, fd int) (string, error) {
 	if width, height, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
 		_ = editor.SetSize(width, height) // a failure to write shows at the prompt
 	}
-	return await(ctx, editor.ReadLine)
+	return await.Call(ctx, editor.ReadLine)
 }
 
 // keyboard turns Ctrl-C, at which the editor would end, into keys that erase and

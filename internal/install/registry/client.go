@@ -13,6 +13,7 @@ import (
 	svchost "github.com/hashicorp/terraform-svchost"
 	"github.com/hashicorp/terraform-svchost/disco"
 
+	"plumb/internal/await"
 	"plumb/internal/diag"
 	"plumb/internal/install/web"
 )
@@ -76,19 +77,7 @@ func (c *Client) ask(ctx context.Context, name, service string, path ...string) 
 
 // discover lets an interrupt through, which the library would sit out.
 func (c *Client) discover(ctx context.Context, host svchost.Hostname) (*disco.Host, error) {
-	var services *disco.Host
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		services, err = c.disco.Discover(host)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return services, err
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+	return await.Call(ctx, func() (*disco.Host, error) { return c.disco.Discover(host) })
 }
 
 // readAs reads a document with a host's token.
