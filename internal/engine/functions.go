@@ -14,18 +14,21 @@ import (
 // functions returns the function table of each site. Modules whose providers
 // offer no functions share one.
 func (w *walk) functions() func(*site) map[string]function.Function {
-	env := funcs.Env{PlanTime: w.timestamp, Applying: w.applying || w.inspecting}
-	plain := funcs.Table(env)
+	plain := w.functionTable(nil)
 	tables := map[*code]map[string]function.Function{}
 	return func(s *site) map[string]function.Function {
 		if tables[s.code] == nil {
 			tables[s.code] = plain
-			if env.Extra = w.providerFunctions(s.code.module, s.code.providerCalls()); len(env.Extra) > 0 {
-				tables[s.code] = funcs.Table(env)
+			if extra := w.providerFunctions(s.code.module, s.code.providerCalls()); len(extra) > 0 {
+				tables[s.code] = w.functionTable(extra)
 			}
 		}
 		return tables[s.code]
 	}
+}
+
+func (w *walk) functionTable(extra map[string]function.Function) map[string]function.Function {
+	return funcs.Table(funcs.Env{PlanTime: w.timestamp, Applying: w.applying || w.inspecting, Extra: extra})
 }
 
 func (c *code) providerCalls() (names []string) {
@@ -39,7 +42,7 @@ func (c *code) providerCalls() (names []string) {
 // expression outside the module that makes those calls. They work until Close.
 func (e *Engine) ProviderFunctions(calls []string) map[string]function.Function {
 	w := &walk{Engine: e, calls: context.Background()}
-	return w.providerFunctions(e.opts.Config.Module, calls)
+	return funcs.Provided(w.providerFunctions(e.opts.Config.Module, calls))
 }
 
 func (w *walk) providerFunctions(m *config.Module, calls []string) map[string]function.Function {

@@ -154,7 +154,7 @@ func (i *Inspection) Eval(expr hcl.Expression) (cty.Value, hcl.Diagnostics) {
 	}
 	// A plugin behind a built-in provider lends only the functions that are called.
 	if len(inputs.ProviderCalls) > 0 && len(e.providers.fallbacks) > 0 {
-		ctx.Functions = e.last.functions()(&site{code: &code{module: e.opts.Config.Module, blocks: []*block{{inputs: inputs}}}})
+		ctx.Functions = e.last.functionTable(e.last.providerFunctions(e.opts.Config.Module, inputs.ProviderCalls))
 	}
 	v, more := expr.Value(ctx)
 	return v, append(diags, more...)

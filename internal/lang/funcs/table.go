@@ -47,7 +47,14 @@ func Table(env Env) map[string]function.Function {
 	}
 	register(table, "plantimestamp", planTimestamp(env.PlanTime))
 	registerTemplates(table, func() *rendering { return newRendering(table) })
-	for name, f := range env.Extra {
+	maps.Copy(table, Provided(env.Extra))
+	return table
+}
+
+// Provided makes providers' functions fit for an hcl.EvalContext: their errors may quote a secret.
+func Provided(functions map[string]function.Function) map[string]function.Function {
+	table := make(map[string]function.Function, len(functions))
+	for name, f := range functions {
 		table[name] = expose(from(f))
 	}
 	return table
