@@ -6,6 +6,7 @@ import (
 	"net"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/apparentlymart/go-cidr/cidr"
 	"github.com/zclconf/go-cty/cty"
@@ -13,12 +14,12 @@ import (
 )
 
 // The peers read leading zeros in an address as decimal, where Go refuses them.
-var leadingZeros = regexp.MustCompile(`\b0+([[:xdigit:]])`)
+var leadingZeros = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b0+([[:xdigit:]])`) })
 
 func parseNetwork(arg int, s string) (*net.IPNet, error) {
 	_, network, err := net.ParseCIDR(s)
 	if err != nil {
-		_, network, err = net.ParseCIDR(leadingZeros.ReplaceAllString(s, "$1"))
+		_, network, err = net.ParseCIDR(leadingZeros().ReplaceAllString(s, "$1"))
 	}
 	if err != nil {
 		return nil, blame(arg, fmt.Errorf(`%q is not a network in CIDR notation, such as "10.0.0.0/16"`, s))
@@ -125,7 +126,7 @@ var cidrContainsFunc = strict(cty.Bool, func(args []cty.Value) (cty.Value, error
 // addressRange returns the ends of a network, or an address twice.
 func addressRange(s string) (first, last net.IP, err error) {
 	if !strings.Contains(s, "/") {
-		if ip := net.ParseIP(leadingZeros.ReplaceAllString(s, "$1")); ip != nil {
+		if ip := net.ParseIP(leadingZeros().ReplaceAllString(s, "$1")); ip != nil {
 			return ip, ip, nil
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/gocty"
@@ -102,7 +103,7 @@ func checkSize(v cty.Value) error {
 }
 
 // verbSizes matches a verb of format, and captures its width and precision.
-var verbSizes = regexp.MustCompile(`%(?:%|[-+# 0]*(\d*)(?:\.(\d*))?)`)
+var verbSizes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%(?:%|[-+# 0]*(\d*)(?:\.(\d*))?)`) })
 
 // padding returns the most that the verbs of a format string can add to their values.
 func padding(format cty.Value) int {
@@ -111,7 +112,7 @@ func padding(format cty.Value) int {
 	if !longNumber(text) {
 		return 0
 	}
-	for _, verb := range verbSizes.FindAllStringSubmatch(text, -1) {
+	for _, verb := range verbSizes().FindAllStringSubmatch(text, -1) {
 		for _, digits := range verb[1:] {
 			n, _ := strconv.Atoi(digits) // 0 if there are none, and the largest int if too many
 			total += min(n, maxText+1)

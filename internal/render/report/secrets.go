@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -25,9 +26,9 @@ type secrets struct {
 type span struct{ from, to int }
 
 var (
-	flagged      = regexp.MustCompile(`\b(sensitive|ephemeral)"?\s*[=:]\s*([^f\s"]|"[^f])`)
-	declaration  = regexp.MustCompile(`(?m)^\x{feff}?[ \t]*variable\s+"?([\pL\pN_-]+)"?\s*\{`)
-	defaultValue = regexp.MustCompile(`\bdefault\s*[=:{]`)
+	flagged      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(sensitive|ephemeral)"?\s*[=:]\s*([^f\s"]|"[^f])`) })
+	declaration  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\x{feff}?[ \t]*variable\s+"?([\pL\pN_-]+)"?\s*\{`) })
+	defaultValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bdefault\s*[=:{]`) })
 )
 
 func isConfig(name string) bool {
@@ -46,7 +47,7 @@ func findSecrets(files map[string]*hcl.File) *secrets {
 	for name, file := range files {
 		if file != nil && (isConfig(name) || isTest(name)) {
 			for _, v := range variables(name, file) {
-				s.secret[v.name] = s.secret[v.name] || flagged.Match(file.Bytes[v.from:v.to])
+				s.secret[v.name] = s.secret[v.name] || flagged().Match(file.Bytes[v.from:v.to])
 			}
 		}
 	}
@@ -79,7 +80,7 @@ func variables(name string, file *hcl.File) []variable {
 			parsed[b.OpenBraceRange.End.Byte] = b
 		}
 	}
-	matches := declaration.FindAllSubmatchIndex(file.Bytes, -1)
+	matches := declaration().FindAllSubmatchIndex(file.Bytes, -1)
 	for i, m := range matches {
 		v := variable{name: string(file.Bytes[m[2]:m[3]]), span: span{m[0], len(file.Bytes)}}
 		if i+1 < len(matches) {
@@ -120,7 +121,7 @@ func (s *secrets) defaults(name string) []span {
 	file := s.files[name]
 	declared := variables(name, file)
 	isJSON := strings.HasSuffix(name, ".json")
-	if isJSON && len(declared) == 0 && bytes.Contains(file.Bytes, []byte(`"default"`)) && flagged.Match(file.Bytes) {
+	if isJSON && len(declared) == 0 && bytes.Contains(file.Bytes, []byte(`"default"`)) && flagged().Match(file.Bytes) {
 		return []span{{0, len(file.Bytes)}}
 	}
 	for _, v := range declared {
@@ -132,7 +133,7 @@ func (s *secrets) defaults(name string) []span {
 			at := v.body.Attributes["default"].SrcRange
 			hidden = append(hidden, span{at.Start.Byte, at.End.Byte})
 		default:
-			if m := defaultValue.FindIndex(file.Bytes[v.from:v.to]); m != nil {
+			if m := defaultValue().FindIndex(file.Bytes[v.from:v.to]); m != nil {
 				hidden = append(hidden, span{v.from + m[0], v.to})
 			}
 		}
