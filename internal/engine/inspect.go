@@ -114,31 +114,6 @@ func (in *inspector) expand(sc *scope, n *node, ctx *hcl.EvalContext) (lang.Expa
 	return x, diags
 }
 
-// read is the value of a reader's symbol. Of stored instances that refs pick by
-// literal keys alone, it decodes no others.
-func (o *outcome) read(reader *node, refs []lang.Ref) cty.Value {
-	source := reader.sources[0]
-	if !o.inspecting || !source.isMode(addr.Managed) && !source.isMode(addr.Data) || source.repeat.Kind == addr.KeyNone {
-		return o.symbolValue(o.root, reader, 0)
-	}
-	picked := map[addr.Key]bool{}
-	for _, ref := range refs {
-		if ref.Name == reader.inputs.Symbols[0].Name {
-			key, _ := ref.Split()
-			if picked[key] = true; key.Kind() != source.repeat.Kind {
-				return o.symbolValue(o.root, reader, 0)
-			}
-		}
-	}
-	instances := o.root.cell(source).many
-	return instances.Collect(func(i int) cty.Value {
-		if !picked[instances.Key(i)] {
-			return cty.DynamicVal
-		}
-		return o.instanceValue(o.root, o.root.node(source), i)
-	})
-}
-
 // Eval evaluates an expression. The value has its marks.
 func (i *Inspection) Eval(expr hcl.Expression) (cty.Value, hcl.Diagnostics) {
 	var compiler lang.Compiler

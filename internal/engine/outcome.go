@@ -7,51 +7,9 @@ import (
 	"plumb/internal/addr"
 	"plumb/internal/diag"
 	"plumb/internal/lang"
-	"plumb/internal/provider"
-	"plumb/internal/schema"
 )
 
-// Doubles puts a test's mocks and overrides in the place of providers and modules.
-// Its methods are called from many goroutines.
-type Doubles interface {
-	// Object is nil for an object that its provider serves. Otherwise it makes the
-	// stand-in, from a provider that is not configured.
-	Object(at addr.Object, p addr.ProviderConfig, s *schema.Resource) func(provider.Provider) provider.Provider
-	// Outputs has those of a module instance that is not to be evaluated, as an object.
-	Outputs(at addr.ModuleInstance) (cty.Value, bool)
-}
-
-// standIn gives r a double as its client, if it has one.
-func (w *walk) standIn(r *remote, k *providerKind) (bool, hcl.Diagnostics) {
-	if w.opts.Doubles == nil {
-		return false, nil
-	}
-	double := w.opts.Doubles.Object(r.addr, r.provider, r.schema)
-	if double == nil {
-		return false, nil
-	}
-	client, diags := w.providers.unconfigured(w.calls, k)
-	if client != nil {
-		r.client = double(client)
-	}
-	return true, diags
-}
-
-// overridden fills a cell of a module instance that has only outputs: its blocks
-// have no instances, and its other values are unknown.
-func (w *walk) overridden(sc *scope, n *node) {
-	c := sc.cell(n.block)
-	c.many = &many{Expansion: lang.Expansion{Kind: n.repeat.Kind}, ctx: w.bases[sc.site.index]}
-	if c.value = cty.DynamicVal; n.kind == kindOutput {
-		v := schema.Member(*sc.outputs, n.output.Name)
-		if v == cty.NilVal {
-			v = cty.NullVal(cty.DynamicPseudoType)
-		}
-		c.value = withMarks(v, n.output.Sensitive, n.output.Ephemeral)
-	}
-}
-
-// outcome is what the last plan or apply of a test has evaluated.
+// outcome is what the last walk has evaluated, kept for a test or the console.
 type outcome struct {
 	*walk
 	finished nodeSet
@@ -74,8 +32,8 @@ func (p *program) reader(s lang.Symbol) *node {
 }
 
 // Read makes the context of expressions that look at the root module as the last
-// Plan or Apply left it, which needs Options.Doubles. other gives the values of the
-// names that the module does not declare, and cty.NilVal for one that has none.
+// Plan or Apply with Options.Doubles, or an inspection, left it. other gives the values
+// of the names that the module does not declare, and cty.NilVal for one that has none.
 func (e *Engine) Read(inputs *lang.Inputs, other func(*lang.Ref) (cty.Value, hcl.Diagnostics)) (*hcl.EvalContext, hcl.Diagnostics) {
 	w, root := e.last, &compiler{code: e.program.root.code, tree: e.opts.Config}
 	values := map[lang.Name]cty.Value{}
@@ -116,6 +74,31 @@ func (o *outcome) evaluated(reader *node) bool {
 		}
 	}
 	return true
+}
+
+// read is the value of a reader's symbol. Of stored instances that refs pick by
+// literal keys alone, it decodes no others.
+func (o *outcome) read(reader *node, refs []lang.Ref) cty.Value {
+	source := reader.sources[0]
+	if !o.inspecting || !source.isMode(addr.Managed) && !source.isMode(addr.Data) || source.repeat.Kind == addr.KeyNone {
+		return o.symbolValue(o.root, reader, 0)
+	}
+	picked := map[addr.Key]bool{}
+	for _, ref := range refs {
+		if ref.Name == reader.inputs.Symbols[0].Name {
+			key, _ := ref.Split()
+			if picked[key] = true; key.Kind() != source.repeat.Kind {
+				return o.symbolValue(o.root, reader, 0)
+			}
+		}
+	}
+	instances := o.root.cell(source).many
+	return instances.Collect(func(i int) cty.Value {
+		if !picked[instances.Key(i)] {
+			return cty.DynamicVal
+		}
+		return o.instanceValue(o.root, o.root.node(source), i)
+	})
 }
 
 // Outputs has the root outputs that the last Plan or Apply evaluated, with their
