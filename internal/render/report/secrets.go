@@ -26,8 +26,10 @@ type secrets struct {
 type span struct{ from, to int }
 
 var (
-	flagged      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(sensitive|ephemeral)"?\s*[=:]\s*([^f\s"]|"[^f])`) })
-	declaration  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\x{feff}?[ \t]*variable\s+"?([\pL\pN_-]+)"?\s*\{`) })
+	flagged     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(sensitive|ephemeral)"?\s*[=:]\s*([^f\s"]|"[^f])`) })
+	declaration = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^\x{feff}?[ \t]*variable\s+"?([\pL\pN_-]+)"?\s*\{`)
+	})
 	defaultValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bdefault\s*[=:{]`) })
 )
 
