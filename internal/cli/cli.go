@@ -46,7 +46,7 @@ const (
 // app is one run of one command.
 type app struct {
 	Options
-	console
+	ui
 	flags flags
 
 	// ctx ends at the first interrupt.
@@ -81,7 +81,7 @@ func Run(options Options, args []string) (code int) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	a := &app{Options: options, ctx: ctx, flags: flags{settings: options.Settings}}
-	a.openConsole(cancel)
+	a.openStreams(cancel)
 	watchSignals(func() {
 		if cancel(errInterrupted); a.serving.Load() {
 			return

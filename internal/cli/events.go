@@ -17,10 +17,10 @@ func (f *flags) addStream(set *pflag.FlagSet) {
 }
 
 // beginStream makes all of stdout JSON: text that has no message of its own becomes log lines.
-func (c *console) beginStream(version string) {
-	c.events = events.New(undiverted{c.stdout}, version)
-	c.stdout.divert = c.events.Log
-	c.terminal, c.style = false, render.Options{Width: unwrapped}
+func (u *ui) beginStream(version string) {
+	u.events = events.New(undiverted{u.stdout}, version)
+	u.stdout.divert = u.events.Log
+	u.terminal, u.style = false, render.Options{Width: unwrapped}
 }
 
 // unwrapped is a width that no paragraph reaches.
@@ -47,28 +47,28 @@ func (a *app) newProgress() progress {
 }
 
 // stage begins a part of init. code is Terraform's name for that message.
-func (c *console) stage(code, text string) {
-	if c.events != nil {
-		c.events.Stage(code, text)
+func (u *ui) stage(code, text string) {
+	if u.events != nil {
+		u.events.Stage(code, text)
 		return
 	}
-	fmt.Fprintln(c.stdout, c.style.Paint(render.Bold, text))
+	fmt.Fprintln(u.stdout, u.style.Paint(render.Bold, text))
 }
 
 // initialized is stage for the end of init.
-func (c *console) initialized(code, text string) {
-	if c.flush(); c.events != nil {
-		c.events.Stage(code, text)
+func (u *ui) initialized(code, text string) {
+	if u.flush(); u.events != nil {
+		u.events.Stage(code, text)
 		return
 	}
-	c.announce(text)
+	u.announce(text)
 }
 
-func (c *console) beginRound(number int) {
+func (u *ui) beginRound(number int) {
 	title := fmt.Sprintf("Round %d: planning what had to wait.", number)
-	if c.flush(); c.events != nil {
-		c.events.Round(number, title)
+	if u.flush(); u.events != nil {
+		u.events.Round(number, title)
 		return
 	}
-	fmt.Fprintf(c.stdout, "\n%s\n\n%s\n\n", c.style.Rule(), c.style.Paint(render.Bold, title))
+	fmt.Fprintf(u.stdout, "\n%s\n\n%s\n\n", u.style.Rule(), u.style.Paint(render.Bold, title))
 }

@@ -23,7 +23,7 @@ func dumbTerminal() bool { return os.Getenv("TERM") == "dumb" }
 
 // watched reports that a person sees stdout as it is drawn. A CI job may have a
 // terminal too, but its log would keep every frame.
-func (c *console) watched() bool {
+func (u *ui) watched() bool {
 	ci := os.Getenv("CI")
 	if set, err := strconv.ParseBool(ci); ci != "" && (set || err != nil) || automated() || dumbTerminal() {
 		return false
@@ -33,13 +33,13 @@ func (c *console) watched() bool {
 }
 
 // newDisplay keeps the panel out of the way of stderr, if that is a terminal too.
-func (c *console) newDisplay() *live.Display {
-	d := live.New(c.stdout, os.Stdout, c.style)
-	c.display.Store(d)
+func (u *ui) newDisplay() *live.Display {
+	d := live.New(u.stdout, os.Stdout, u.style)
+	u.display.Store(d)
 	if term.IsTerminal(int(os.Stderr.Fd())) {
-		c.stderr.mu.Lock()
-		defer c.stderr.mu.Unlock()
-		c.stderr.to = aside{d, c.stderr.to}
+		u.stderr.mu.Lock()
+		defer u.stderr.mu.Unlock()
+		u.stderr.to = aside{d, u.stderr.to}
 	}
 	return d
 }
@@ -52,8 +52,8 @@ type aside struct {
 func (a aside) Write(p []byte) (int, error) { return a.display.Aside(a.to, p) }
 
 // endDisplay is for a run that ends in the middle of a plan or an apply.
-func (c *console) endDisplay() {
-	if d := c.display.Load(); d != nil {
+func (u *ui) endDisplay() {
+	if d := u.display.Load(); d != nil {
 		d.Flush()
 	}
 }

@@ -70,8 +70,8 @@ func Because(c plan.Cause) string {
 	return plainCauses[c.Kind]
 }
 
-// RootCause words the root of a replacement, and is empty for any other change.
-func RootCause(c *plan.Change) string {
+// rootCause words the root of a replacement, and is empty for any other change.
+func rootCause(c *plan.Change) string {
 	if c.Root == nil {
 		return ""
 	}
@@ -165,7 +165,7 @@ func some(names []string, more int) string {
 // behind it, and what it leaves without an object.
 func causeNotes(c *plan.Change) []string {
 	var notes []string
-	if root := RootCause(c); root != "" {
+	if root := rootCause(c); root != "" {
 		notes = append(notes, "root cause: "+root)
 	}
 	if len(c.StillUsedBy) > 0 {

@@ -73,7 +73,7 @@ func Steps(w io.Writer, steps []cause.Step, o Options) error {
 		case s.Waiting != nil:
 			p.put("  because ", Clean(s.Waiting.Cause), "\n")
 		case s.Change != nil && s.Change.Root != nil:
-			p.put("  root cause: ", Clean(RootCause(s.Change)), "\n")
+			p.put("  root cause: ", Clean(rootCause(s.Change)), "\n")
 		case len(s.Causes) > 0:
 			p.put("  because ", Clean(Because(s.Causes[0])), "\n")
 		}

@@ -18,8 +18,8 @@ import (
 	"plumb/internal/render/live"
 )
 
-// console is where a run talks to its user.
-type console struct {
+// ui is where a run talks to its user.
+type ui struct {
 	stdout, stderr *stream
 	prompter       *prompter
 	style          render.Options
@@ -40,19 +40,19 @@ type console struct {
 	failed  bool
 }
 
-// openConsole calls broken when stdout can no longer be written.
-func (c *console) openConsole(broken func(error)) {
-	c.stdout = &stream{to: guarded(os.Stdout), failed: broken}
-	c.stderr = &stream{to: guarded(os.Stderr), failed: func(error) {}}
-	c.prompter = newPrompter(os.Stdin, c.stdout)
-	c.files = func() map[string]*hcl.File { return nil }
+// openStreams calls broken when stdout can no longer be written.
+func (u *ui) openStreams(broken func(error)) {
+	u.stdout = &stream{to: guarded(os.Stdout), failed: broken}
+	u.stderr = &stream{to: guarded(os.Stderr), failed: func(error) {}}
+	u.prompter = newPrompter(os.Stdin, u.stdout)
+	u.files = func() map[string]*hcl.File { return nil }
 }
 
-func (c *console) chooseStyle(f *flags) {
+func (u *ui) chooseStyle(f *flags) {
 	width, _, err := term.GetSize(int(os.Stdout.Fd()))
-	c.terminal, c.deprecations = err == nil, f.deprecations
-	c.style = render.Options{
-		Color:           c.terminal && !f.noColor && os.Getenv("NO_COLOR") == "" && !dumbTerminal(),
+	u.terminal, u.deprecations = err == nil, f.deprecations
+	u.style = render.Options{
+		Color:           u.terminal && !f.noColor && os.Getenv("NO_COLOR") == "" && !dumbTerminal(),
 		Fold:            f.fold,
 		Width:           max(width, 0),
 		ShowSensitive:   f.showSensitive,
@@ -63,69 +63,69 @@ func (c *console) chooseStyle(f *flags) {
 }
 
 // ok notes diags for the next flush, and reports whether they hold no error.
-func (c *console) ok(diags hcl.Diagnostics) bool {
-	c.pending = append(c.pending, diags...)
-	c.failed = c.failed || diags.HasErrors()
+func (u *ui) ok(diags hcl.Diagnostics) bool {
+	u.pending = append(u.pending, diags...)
+	u.failed = u.failed || diags.HasErrors()
 	return !diags.HasErrors()
 }
 
 // printed takes the outcome of writing something to stdout. The stream itself
 // reports a failure to write.
-func (c *console) printed(err error) bool {
-	return c.stdout.Err() == nil && c.ok(diag.FromErr("Cannot show the result", err))
+func (u *ui) printed(err error) bool {
+	return u.stdout.Err() == nil && u.ok(diag.FromErr("Cannot show the result", err))
 }
 
 // takePending returns the diagnostics that have not been printed, in order.
-func (c *console) takePending() hcl.Diagnostics {
-	diags := diag.Sort(slices.DeleteFunc(c.pending, c.deprecations.hide))
-	c.pending = nil
+func (u *ui) takePending() hcl.Diagnostics {
+	diags := diag.Sort(slices.DeleteFunc(u.pending, u.deprecations.hide))
+	u.pending = nil
 	for i, d := range diags {
 		reworded := *d
-		reworded.Detail, diags[i] = c.advice(d.Detail), &reworded
+		reworded.Detail, diags[i] = u.advice(d.Detail), &reworded
 	}
 	return diags
 }
 
 // advice keeps one who follows a suggestion with the providers of this run, and in its sandbox.
-func (c *console) advice(text string) string {
-	if c.program == "" {
+func (u *ui) advice(text string) string {
+	if u.program == "" {
 		return text
 	}
-	return strings.NewReplacer(`"plumb `, `"`+c.program+" ", "    plumb ", "    "+c.program+" ").Replace(text)
+	return strings.NewReplacer(`"plumb `, `"`+u.program+" ", "    plumb ", "    "+u.program+" ").Replace(text)
 }
 
 // flush prints the pending diagnostics: as in the peers, warnings to stdout.
-func (c *console) flush() {
-	diags := c.takePending()
+func (u *ui) flush() {
+	diags := u.takePending()
 	if len(diags) == 0 {
 		return
 	}
-	if c.events != nil && c.stdout.Err() == nil {
-		c.events.Diagnostics(diags, c.files())
+	if u.events != nil && u.stdout.Err() == nil {
+		u.events.Diagnostics(diags, u.files())
 		return
 	}
-	var aside io.Writer = c.stdout
-	if c.dataOnly || c.stdout.Err() != nil {
-		aside = c.stderr
+	var aside io.Writer = u.stdout
+	if u.dataOnly || u.stdout.Err() != nil {
+		aside = u.stderr
 	}
-	render.Report(aside, c.stderr, diags, c.files(), c.style)
+	render.Report(aside, u.stderr, diags, u.files(), u.style)
 }
 
 // say prints a paragraph after a blank line.
-func (c *console) say(format string, args ...any) {
-	fmt.Fprintf(c.stdout, "\n%s\n", c.style.Wrap(render.CleanLines(fmt.Sprintf(c.advice(format), args...))))
+func (u *ui) say(format string, args ...any) {
+	fmt.Fprintf(u.stdout, "\n%s\n", u.style.Wrap(render.CleanLines(fmt.Sprintf(u.advice(format), args...))))
 }
 
 // announce prints the line that ends a command that succeeded.
-func (c *console) announce(line string) {
-	c.flush()
-	fmt.Fprintf(c.stdout, "\n%s\n", c.style.Paint(render.BoldGreen, render.Clean(line)))
+func (u *ui) announce(line string) {
+	u.flush()
+	fmt.Fprintf(u.stdout, "\n%s\n", u.style.Paint(render.BoldGreen, render.Clean(line)))
 }
 
-func (c *console) printJSON(document any) {
-	encoder := json.NewEncoder(c.stdout)
+func (u *ui) printJSON(document any) {
+	encoder := json.NewEncoder(u.stdout)
 	encoder.SetIndent("", "  ")
-	c.printed(encoder.Encode(document))
+	u.printed(encoder.Encode(document))
 }
 
 // automated reports that a program runs the commands, so advice on which to run
