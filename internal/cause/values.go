@@ -123,7 +123,7 @@ func brief(v cty.Value) cty.Value {
 // object before and after, and any others whose marks must hide it too.
 func about(kind plan.CauseKind, path cty.Path, objects ...cty.Value) plan.Cause {
 	cause := plan.Cause{Kind: kind, Path: addr.FormatPath(path), Attribute: attributeOf(path)}
-	if !slices.ContainsFunc(objects, func(v cty.Value) bool { return at(v, path).ContainsMarked() }) {
+	if !slices.ContainsFunc(objects, func(v cty.Value) bool { return mark.Any(at(v, path)) }) {
 		cause.Before, cause.After = brief(at(objects[0], path)), brief(at(objects[1], path))
 	}
 	return cause

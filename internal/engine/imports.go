@@ -110,7 +110,7 @@ func (p *planner) request(n *node, ctx *hcl.EvalContext) (*addr.Instance, hcl.Di
 	switch {
 	case diags.HasErrors():
 		return nil, diags
-	case v.ContainsMarked() || v.IsNull() || v.RawEquals(cty.StringVal("")):
+	case mark.Any(v) || v.IsNull() || v.RawEquals(cty.StringVal("")):
 		return nil, diag.Error(expr.Range().Ptr(), invalidImport, "%s cannot be null, empty or secret.", argument)
 	case !v.IsWhollyKnown() && !stored:
 		return nil, p.importWaits(n, argument, expr)

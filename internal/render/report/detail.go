@@ -6,6 +6,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"plumb/internal/mark"
 )
 
 // discreet has, for each of HCL's diagnostics whose detail quotes a key, one that does not.
@@ -58,7 +60,7 @@ func seesSecret(d *hcl.Diagnostic) bool {
 	for ctx := d.EvalContext; ctx != nil; ctx = ctx.Parent() {
 		for name, v := range ctx.Variables {
 			// terraform.applying is ephemeral, and always in scope.
-			if name != "terraform" && name != "tofu" && v.ContainsMarked() {
+			if name != "terraform" && name != "tofu" && mark.Any(v) {
 				return true
 			}
 		}

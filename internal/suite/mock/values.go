@@ -8,6 +8,7 @@ import (
 
 	"plumb/internal/addr"
 	"plumb/internal/lang"
+	"plumb/internal/mark"
 	"plumb/internal/provider"
 	"plumb/internal/schema"
 	"plumb/internal/value"
@@ -27,7 +28,7 @@ func (d *Double) complete(config, given cty.Value, invent bool) (cty.Value, prov
 		case err != nil:
 			diags = append(diags, d.fault(place, lang.ConversionProblem(given, ty, err))...)
 			return cty.NullVal(ty)
-		case v.ContainsMarked() && !a.Sensitive:
+		case mark.Any(v) && !a.Sensitive:
 			// What a provider returns carries no marks, so the value would be shown.
 			diags = append(diags, d.fault(place, "it is sensitive, and the attribute is not")...)
 		}
