@@ -178,9 +178,29 @@ resource "aws_default_network_acl" "main" { default_network_acl_id = var.id }`)
 	sandboxtest.Must(client.CreateNetworkAclEntry(t.Context(), &ec2.CreateNetworkAclEntryInput{
 		NetworkAclId: id, Egress: new(false), RuleNumber: new(int32(1)), Protocol: new("-1"), RuleAction: "allow", CidrBlock: vpc.CidrBlock,
 	}))
-	c.plumb.expect("apply -auto-approve -var id="+*id, 1, "did not come with its VPC")
+	c.plumb.expect("apply -auto-approve -var id="+*id, 1, "is not the default of its VPC")
 	acls := sandboxtest.Must(client.DescribeNetworkAcls(t.Context(), &ec2.DescribeNetworkAclsInput{NetworkAclIds: []string{*id}})).NetworkAcls
 	if got := len(acls[0].Entries); got != 3 {
 		t.Errorf("the ACL has %d entries, want its own and AWS's two", got)
+	}
+}
+
+func TestDefaultRouteTableLeavesAnotherTableAlone(t *testing.T) {
+	c := configured(t, `
+variable "id" {}
+resource "aws_default_route_table" "main" {
+  default_route_table_id = var.id
+  route                  = []
+}`)
+	client := ec2.NewFromConfig(sandboxtest.Config(c.Sandbox))
+	vpc := sandboxtest.Must(client.CreateVpc(t.Context(), &ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16")})).Vpc
+	id := sandboxtest.Must(client.CreateRouteTable(t.Context(), &ec2.CreateRouteTableInput{VpcId: vpc.VpcId})).RouteTable.RouteTableId
+	sandboxtest.Must(client.CreateRoute(t.Context(), &ec2.CreateRouteInput{
+		RouteTableId: id, DestinationCidrBlock: new("0.0.0.0/0"), TransitGatewayId: new("tgw-0123456789abcdef0"),
+	}))
+	c.plumb.expect("apply -auto-approve -var id="+*id, 1, "is not the default of its VPC")
+	tables := sandboxtest.Must(client.DescribeRouteTables(t.Context(), &ec2.DescribeRouteTablesInput{RouteTableIds: []string{*id}})).RouteTables
+	if got := len(tables[0].Routes); got != 2 {
+		t.Errorf("the table has %d routes, want its own and the local one", got)
 	}
 }

@@ -26,7 +26,7 @@ func takeOver[T any](o *res.Object, argument string, batch *res.Batch[T], descri
 	}
 	id, tags, isDefault := describe(found)
 	if !isDefault {
-		return found, res.Invalid(argument, "%s did not come with its VPC, so it was left alone. Use the %s of an aws_vpc.", *id, argument)
+		return found, res.Invalid(argument, "%s is not the default of its VPC, so it was left alone. Use the %s of an aws_vpc.", *id, argument)
 	}
 	o.Set("id", id)
 	live, wanted := o.Copy(), o.Tags()
@@ -93,8 +93,9 @@ func defaultRouteTable() *res.Type {
 		Fields:   res.Fields{own: res.String().Required().Replaces().As("RouteTableId"), "vpc_id": res.String().Output(), "propagating_vgws": res.StringSet().Manual()},
 		Timeouts: res.Timeouts{Create: 2 * time.Minute, Update: 2 * time.Minute},
 		Create: func(o *res.Object) error {
-			// Nothing marks the table that a VPC came with once another has been made its main one.
-			t, err := takeOver(o, own, &routeTables, func(t types.RouteTable) (*string, []types.Tag, bool) { return t.RouteTableId, t.Tags, true })
+			t, err := takeOver(o, own, &routeTables, func(t types.RouteTable) (*string, []types.Tag, bool) {
+				return t.RouteTableId, t.Tags, slices.ContainsFunc(t.Associations, func(a types.RouteTableAssociation) bool { return aws.ToBool(a.Main) })
+			})
 			if err != nil {
 				return err
 			}
