@@ -95,5 +95,5 @@ func (a *app) copyModule(source string, opts install.Options) bool {
 	}
 	defer in.Close()
 	a.stage("copying_configuration_message", "Copying the module...")
-	return a.ok(in.FromModule(a.ctx, source))
+	return a.ok(in.FromModule(a.ctx, source, "."))
 }

@@ -57,6 +57,7 @@ func (a *app) initialize(f initFlags) {
 		a.ok(diag.Error(nil, "Invalid option", "The only mode of -lockfile is readonly."))
 		return
 	}
+	f.Unshared = a.flags.sandbox
 	if f.fromModule != "" && !a.copyModule(f.fromModule, f.Options) {
 		return
 	}

@@ -221,7 +221,9 @@ func (in *Installer) saveLock(old, lock lockFile) error {
 	if err := writeFile(in.lockPath, lock.String()); err != nil {
 		return err
 	}
-	in.say("")
-	in.say("The selected versions are recorded in %s. Keep it in version control.", lockFileName)
+	if !in.Unshared {
+		in.say("")
+		in.say("The selected versions are recorded in %s. Keep it in version control.", lockFileName)
+	}
 	return nil
 }

@@ -24,6 +24,7 @@ import (
 type Options struct {
 	Upgrade  bool // ignore the versions that are locked or installed
 	ReadOnly bool // -lockfile=readonly
+	Unshared bool // the lock file is not the project's, so nobody is told to keep it
 	// PluginDirs replace every other source, and later runs remember them. A
 	// single empty string forgets them.
 	PluginDirs []string

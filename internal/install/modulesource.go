@@ -175,15 +175,14 @@ func (p *modulePackage) find(subdir string) (string, error) {
 	return fetch.Subdir(p.dir, s.Subdir)
 }
 
-// FromModule copies a module's files into the working directory, and
-// overwrites none.
-func (in *Installer) FromModule(ctx context.Context, address string) hcl.Diagnostics {
+// FromModule copies a module's files into dir, and overwrites none.
+func (in *Installer) FromModule(ctx context.Context, address, dir string) hcl.Diagnostics {
 	m := &module{name: "the module", address: address}
 	if config.IsLocalSource(address) {
 		m.address = absolute(address)
 	}
 	if in.fetchModules(ctx, []*module{m}); m.err == nil {
-		m.err = copyInto(filepath.Dir(in.lockPath), filepath.Join(m.pkg.dir, m.subdir))
+		m.err = copyInto(dir, filepath.Join(m.pkg.dir, m.subdir))
 	}
 	if m.err != nil {
 		return interrupted(ctx, m.failure(nil))
