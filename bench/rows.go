@@ -44,7 +44,7 @@ func rows(shrink int) []row {
 		shapes = append(shapes, quarter.lifecycle(alone).warm(), quarter.times(4).lifecycle(1.5).warm())
 	}
 	return []row{
-		{"tiny", "One resource; `version`", []trial{tiny(sized("flat", 1))}, []target{slowest(1), memoryShare(0.5)}},
+		{"tiny", "One resource; `version`", []trial{tiny(sized("flat", 1))}, []target{slowest(1), halfTheMemory()}},
 		{"small", "The engine, small", small, []target{slowest(5)}},
 		{"plugin", "Resources behind plugins", []trial{sized("plugin", 1000).lifecycle(10)}, []target{slowest(4)}},
 		{"fleet", "One ECS service, with hashicorp/aws", []trial{pluginFleet(sized("fleet", 1))}, []target{slowest(7)}},
@@ -56,7 +56,7 @@ func rows(shrink int) []row {
 		}},
 		{"growth", "Ten times the size", growth, []target{timeGrowth(12), memoryGrowth(12)}},
 		{"shapes", "Other shapes", shapes, []target{slowest(1), growthOverOutput(1.2)}},
-		{"large", "The engine, large", large, []target{slowest(20), geometricMean(50), memoryShare(0.5)}},
+		{"large", "The engine, large", large, []target{slowest(20), geometricMean(50), halfTheMemory()}},
 	}
 }
 

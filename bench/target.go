@@ -33,8 +33,8 @@ func slowest(bound float64) target {
 	return target{name: "lowest speed", bound: bound, atLeast: true, figures: besidePeers(measurement.speed)}
 }
 
-func memoryShare(bound float64) target {
-	return target{name: "highest share of memory", bound: bound, percent: true, figures: besidePeers(measurement.share)}
+func halfTheMemory() target {
+	return target{name: "highest share of memory", bound: 0.5, percent: true, figures: besidePeers(measurement.share)}
 }
 
 func geometricMean(bound float64) target {

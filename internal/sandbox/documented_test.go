@@ -73,7 +73,10 @@ func TestDocumentedRefusals(t *testing.T) {
 		}
 		request := sandboxtest.Must(http.NewRequestWithContext(t.Context(), http.MethodPost, "http://localhost/", strings.NewReader(body)))
 		request.Header = header
-		reply := sandboxtest.Must(s.RoundTrip(request))
+		reply, err := s.RoundTrip(request)
+		if err != nil {
+			t.Fatal(err)
+		}
 		got := reply.Status + " " + string(sandboxtest.Must(io.ReadAll(reply.Body)))
 		reply.Body.Close()
 		if !regexp.MustCompile(c.want).MatchString(got) {

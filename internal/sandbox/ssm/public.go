@@ -29,7 +29,7 @@ func public(c *api.Call, name string) []types.Parameter {
 
 func publicValue(c *api.Call, path string) string {
 	if rest, ok := strings.CutPrefix(path, "ecs/optimized-ami/"); ok {
-		return optimized(c, rest)
+		return optimized(rest)
 	}
 	switch strings.Replace(path, "al2023-ami-minimal-", "al2023-ami-", 1) {
 	case "ami-amazon-linux-latest/al2023-ami-kernel-default-x86_64", "ami-amazon-linux-latest/al2023-ami-kernel-6.1-x86_64",
@@ -45,7 +45,7 @@ func publicValue(c *api.Call, path string) string {
 }
 
 // optimized serves SYSTEM/recommended, which is JSON, and each of its members below it.
-func optimized(c *api.Call, path string) string {
+func optimized(path string) string {
 	system, member, found := strings.Cut(path, "/recommended")
 	const intel, arm = "ami-0ec52023000000064", "ami-0ec520230000000a6"
 	id := map[string]string{"amazon-linux-2023": intel, "amazon-linux-2023/arm64": arm, "amazon-linux-2": intel, "amazon-linux-2/arm64": arm}[system]
