@@ -155,7 +155,7 @@ func TestRemoteJournalNamesWhatWasNotUploaded(t *testing.T) {
 		j := begin(t, s)
 		create(t, j, put("uploaded", "u-1"))
 		create(t, j, put("updated", "u-2"))
-		time.Sleep(time.Minute)
+		time.Sleep(1500 * time.Millisecond) // after the first upload, and within the pause that follows it
 		updated, hidden := put("updated", "u-2"), put("hidden", "secret-id")
 		updated.Object.Attributes, updated.Object.Private = []byte(`{"id":"u-2","input":"secret"}`), []byte("secret")
 		hidden.Object.Sensitive = []cty.Path{cty.GetAttrPath("id")}

@@ -85,6 +85,7 @@ func changes(t *testing.T, text string) []string {
 	if !ok {
 		t.Fatalf("no actions in:\n%s", text)
 	}
+	after, _, _ = strings.Cut(after, "Destructive changes:") // Terraform has no such summary
 	// Terraform never marks an attribute of dynamic type.
 	return lines(t, strings.Replace(after, "triggers_replace = 1 -> 2 # forces replacement", "triggers_replace = 1 -> 2", 1))
 }
