@@ -98,10 +98,15 @@ func (r *runner) median(ctx context.Context, p phase, limit time.Duration, repea
 			return s, err
 		}
 	}
-	if state, err := os.Stat(filepath.Join(r.Dir, stateFile)); err == nil {
-		s.Bytes += state.Size()
-	}
+	s.Bytes += max(stateSize(r.saved), stateSize(r.Dir))
 	return s, replace(r.saved, r.Dir, p.keeps)
+}
+
+func stateSize(dir string) int64 {
+	if state, err := os.Stat(filepath.Join(dir, stateFile)); err == nil {
+		return state.Size()
+	}
+	return 0
 }
 
 // middle is the run with the median time, and the highest memory of any.

@@ -153,11 +153,10 @@ func TestServeKeepsItsObjectsAndBatchesReads(t *testing.T) {
 		return calls["ecs:DescribeClusters"]
 	}
 	run(nil, "apply", "-auto-approve")
-	if n := run([]string{"-latency=20ms"}, "plan", "-detailed-exitcode"); n == 0 || n >= 20 {
-		t.Errorf("40 clusters were read in %d calls", n)
-	}
-	if n := run(nil, "plan", "-detailed-exitcode", "-parallelism=2"); n < 20 {
-		t.Errorf("40 clusters were read in %d calls, with at most two at once", n)
+	for _, args := range [][]string{{"plan", "-detailed-exitcode"}, {"plan", "-detailed-exitcode", "-parallelism=2"}} {
+		if n := run([]string{"-latency=20ms"}, args...); n == 0 || n >= 20 {
+			t.Errorf("%s read 40 clusters in %d calls", args, n)
+		}
 	}
 }
 

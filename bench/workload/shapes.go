@@ -151,7 +151,7 @@ resource "fake_thing" "bucket" {
 
 // longString is a script of n kilobytes, of which the first line changes.
 func longString(n int) Files {
-	return Files{"setup.sh": each(20*n, "echo 'step %07d of the set-up' >>/var/log/init\n"), "main.tf": rev + `
+	return Files{"setup.sh": each(n, "echo '%07d"+strings.Repeat(" of the set-up", 69)+"' >>/var/log/init\n"), "main.tf": rev + `
 resource "terraform_data" "script" {
   input = "# revision ${var.rev}\n${file("${path.module}/setup.sh")}"
 }

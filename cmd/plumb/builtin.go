@@ -1,8 +1,6 @@
 package main
 
 import (
-	"net/http"
-
 	"plumb/internal/addr"
 	"plumb/internal/aws"
 	"plumb/internal/cli"
@@ -16,13 +14,15 @@ import (
 func builtins() []cli.Builtin {
 	return []cli.Builtin{{
 		Provider: addr.ImpliedProvider("aws"), Major: 6,
-		Source: func(way http.RoundTripper) provider.Source { return aws.Source(aws.Options{Sandbox: way}) },
+		Source: func(a cli.Access) provider.Source {
+			return aws.Source(aws.Options{Sandbox: a.Sandbox}.Limit(a.Calls))
+		},
 	}, {
 		Provider: addr.ImpliedProvider("template"),
-		Source:   func(http.RoundTripper) provider.Source { return template.Source() },
+		Source:   func(cli.Access) provider.Source { return template.Source() },
 	}, {
 		Provider: addr.ImpliedProvider("time"),
-		Source:   func(sandbox http.RoundTripper) provider.Source { return time.Source(sandbox != nil) },
+		Source:   func(a cli.Access) provider.Source { return time.Source(a.Sandbox != nil) },
 	}}
 }
 

@@ -17,7 +17,7 @@ func Open(ctx context.Context, store Store, opts Options) (*Session, error) {
 	return open(ctx, disk{}, store, opts)
 }
 
-// List is Open, State and Close for a command that needs only addresses. It takes no lock.
+// List is Open, State and Close for a command that needs only addresses or outputs. It takes no lock.
 func List(ctx context.Context, store Store, opts Options) (_ state.Listing, err error) {
 	s, err := newSession(disk{}, store, opts)
 	if err != nil {

@@ -29,9 +29,16 @@ type Builtin struct {
 	// Provider's type is the name that -builtin takes.
 	Provider addr.Provider
 	// Major, unless zero, is the only major version of the plugin that can share its state.
-	Major uint64
-	// Source is given the only way out that the provider may use, or nil outside the sandbox.
-	Source func(sandbox http.RoundTripper) provider.Source
+	Major  uint64
+	Source func(Access) provider.Source
+}
+
+// Access is how a built-in provider may reach its service.
+type Access struct {
+	// Sandbox is the only way out, or nil outside the sandbox.
+	Sandbox http.RoundTripper
+	// Calls, unless zero, is the most that may be in flight.
+	Calls int
 }
 
 // chooseBuiltins reads -builtin, or else PLUMB_BUILTIN.
@@ -70,12 +77,15 @@ func builtinNames(builtins []Builtin) []string {
 
 // supplyBuiltins puts the chosen providers before their plugins.
 func (a *app) supplyBuiltins(p *plugins) {
-	var way http.RoundTripper
+	var access Access
 	if a.sandbox != nil {
-		way = a.sandbox
+		access.Sandbox = a.sandbox
+	}
+	if a.flags.limitAll {
+		access.Calls = a.flags.parallelism
 	}
 	for _, b := range a.builtins {
-		p.supplied[b.Provider] = b.Source(way)
+		p.supplied[b.Provider] = b.Source(access)
 	}
 }
 

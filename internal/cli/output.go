@@ -35,7 +35,7 @@ func (a *app) output(names []string, raw bool) {
 		a.ok(diag.Error(nil, "Invalid option", "-raw needs the name of one output, and cannot be used with -json."))
 		return
 	}
-	s, ok := a.peekState()
+	s, ok := a.peekListing()
 	switch {
 	case !ok:
 	case len(names) > 0:

@@ -136,7 +136,7 @@ func (a *app) engineOptions(p *project) engine.Options {
 	options := engine.Options{
 		Config: p.tree, Providers: p.providers.sources, Parallelism: a.flags.parallelism,
 		Workspace: a.workdir.workspace, StartDir: a.startDir, Reviewer: a.Reviewer,
-		Fallbacks: p.providers.fallbacks, LimitAll: a.flags.limitAll,
+		Fallbacks: p.providers.fallbacks,
 	}
 	if a.sandbox != nil {
 		options.Guard = sandboxGuard{}

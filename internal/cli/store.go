@@ -98,7 +98,7 @@ func (a *app) storeOrFile() (backend.Store, bool) {
 	return a.storeOf(b, a.workdir.workspace)
 }
 
-// peekListing is peekState for the addresses alone.
+// peekListing is peekState for the addresses and outputs alone.
 func (a *app) peekListing() (state.Listing, bool) {
 	store, ok := a.storeOrFile()
 	if !ok {

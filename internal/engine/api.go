@@ -26,9 +26,8 @@ type Options struct {
 	// One whose provider has no source stands for all of that provider.
 	Fallbacks map[addr.Provider]Fallback
 	// Parallelism limits the calls to providers that are in flight at once. It
-	// spares the reads that a provider paces itself, unless LimitAll is set.
+	// spares the reads that a provider paces itself.
 	Parallelism int
-	LimitAll    bool
 	// Guard may be nil.
 	Guard     Guard
 	Workspace string

@@ -143,6 +143,7 @@ func (a *applier) visitScheduled(id graph.Node, job *graph.Job) {
 	case st != nil && st.verb == verbApply && st.change.Action == plan.Read:
 		a.reads(job, st.change.Provider.Provider, st.addr.Resource)(1, func(int) { a.perform(job, st) }, nil)
 	case st != nil:
+		job.SetKind(st.addr.Resource.Type)
 		job.Limited(1, func(int) { a.perform(job, st) }, nil)
 	case int(id) < len(a.nodes) && a.needed[id]:
 		a.visit(job, a.nodes[id])

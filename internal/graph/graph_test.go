@@ -6,6 +6,10 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"plumb/internal/graph"
 )
@@ -90,6 +94,20 @@ func TestLimitLeavesWorkersFree(t *testing.T) {
 	if done.Load() != 100 {
 		t.Errorf("%d tasks ran", done.Load())
 	}
+}
+
+func TestSlowKindHoldsUpNoOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		graph.Walker{Limit: 10, Visit: func(n graph.Node, job *graph.Job) {
+			job.SetKind([]string{"one", "another"}[n])
+			service := rate.NewLimiter(1, 1)
+			job.Limited(100, func(int) { time.Sleep(service.Reserve().Delay() + time.Millisecond) }, nil)
+		}}.Walk(t.Context(), graph.New(2))
+		if took := time.Since(start); took > 105*time.Second {
+			t.Errorf("two services of one call a second took %s for 100 calls each", took)
+		}
+	})
 }
 
 func TestStopStartsNothingButResumes(t *testing.T) {

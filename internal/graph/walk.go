@@ -1,9 +1,11 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -22,6 +24,7 @@ type Walker struct {
 type Job struct {
 	walk   *walk
 	node   Node
+	kind   string
 	waits  atomic.Int32
 	open   atomic.Int32
 	failed atomic.Bool
@@ -35,6 +38,8 @@ type batch struct {
 	n, next int
 	left    atomic.Int32
 	resumed bool
+	// turn orders the limited batches of all lanes.
+	turn int
 }
 
 type walk struct {
@@ -43,17 +48,26 @@ type walk struct {
 	graph *Graph
 	jobs  []Job
 
-	mu            sync.Mutex
-	wake          sync.Cond
-	free, limited []*batch
-	running       int // limited tasks
-	unfinished    int // nodes
+	mu         sync.Mutex
+	wake       sync.Cond
+	free       lane
+	limited    map[string]*lane // by kind
+	waiting    []*lane          // those that have batches
+	turns      int
+	running    int // limited tasks
+	unfinished int // nodes
+}
+
+// lane is a queue, and how many of its tasks are running.
+type lane struct {
+	batches []*batch
+	running int
 }
 
 // Walk visits g, which has no loop, and reports whether every node succeeded.
 // Once ctx ends no new task starts; those under way are awaited.
 func (wr Walker) Walk(ctx context.Context, g *Graph) bool {
-	w := &walk{Walker: wr, ctx: ctx, graph: g, jobs: make([]Job, g.Len()), unfinished: g.Len()}
+	w := &walk{Walker: wr, ctx: ctx, graph: g, jobs: make([]Job, g.Len()), unfinished: g.Len(), limited: map[string]*lane{}}
 	w.wake.L = &w.mu
 	for n, waits := range g.waits() {
 		j := &w.jobs[n]
@@ -87,7 +101,7 @@ func (j *Job) Failed() bool { return j.failed.Load() }
 // failed, then. It may return before they have run. then may be nil.
 func (j *Job) Each(n int, do func(int), then func()) {
 	if n > 1 {
-		j.queue(&j.walk.free, &batch{n: n, do: do, then: then})
+		j.queue(&batch{n: n, do: do, then: then})
 		return
 	}
 	if n == 1 {
@@ -98,13 +112,30 @@ func (j *Job) Each(n int, do func(int), then func()) {
 	}
 }
 
+// SetKind groups the job's limited tasks with others. Kinds share the limit evenly,
+// so that one whose tasks are slow, as under an API's rate limit, holds up no other.
+func (j *Job) SetKind(kind string) { j.kind = kind }
+
 // Limited is Each for tasks that count against the walk's limit.
 func (j *Job) Limited(n int, do func(int), then func()) {
 	if n == 0 {
 		j.Each(0, do, then)
 		return
 	}
-	j.queue(&j.walk.limited, &batch{n: n, do: do, then: then})
+	b, w := &batch{n: n, do: do, then: then}, j.walk
+	j.own(b)
+	w.mu.Lock()
+	l := w.limited[j.kind]
+	if l == nil {
+		l = &lane{}
+		w.limited[j.kind] = l
+	}
+	if len(l.batches) == 0 {
+		w.waiting = append(w.waiting, l)
+	}
+	b.turn, w.turns, l.batches = w.turns, w.turns+1, append(l.batches, b)
+	w.mu.Unlock()
+	w.wake.Signal()
 }
 
 // AtOnce is Each for tasks that mostly wait, and that something else paces.
@@ -126,13 +157,13 @@ func (j *Job) AtOnce(n int, do func(int), then func()) {
 func (j *Job) Suspend() (resume func(task func())) {
 	j.open.Add(1)
 	return func(task func()) {
-		j.queue(&j.walk.free, &batch{n: 1, do: func(int) { task() }, resumed: true})
+		j.queue(&batch{n: 1, do: func(int) { task() }, resumed: true})
 		j.release()
 	}
 }
 
 func (j *Job) start() {
-	j.queue(&j.walk.free, &batch{n: 1, do: func(int) {
+	j.queue(&batch{n: 1, do: func(int) {
 		if !j.Failed() {
 			j.walk.Visit(j.node, j)
 		}
@@ -145,10 +176,10 @@ func (j *Job) own(b *batch) {
 	j.open.Add(1)
 }
 
-func (j *Job) queue(q *[]*batch, b *batch) {
+func (j *Job) queue(b *batch) {
 	j.own(b)
 	j.walk.mu.Lock()
-	*q = append(*q, b)
+	j.walk.free.batches = append(j.walk.free.batches, b)
 	j.walk.mu.Unlock()
 	j.walk.wake.Signal()
 }
@@ -178,39 +209,44 @@ func (w *walk) work() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for w.unfinished > 0 {
-		q := w.ready()
-		if q == nil {
+		if !w.ready() {
 			w.wake.Wait()
 			continue
 		}
-		b, slots := (*q)[0], 0
-		i := b.next
-		if b.next++; b.next == b.n {
-			(*q)[0], *q = nil, (*q)[1:]
+		l, slots := &w.free, 0
+		if w.admits() {
+			l, slots = slices.MinFunc(w.waiting, (*lane).compare), 1
 		}
-		if q == &w.limited {
-			slots = 1
+		b, i := l.take()
+		if slots > 0 && len(l.batches) == 0 {
+			w.waiting = slices.DeleteFunc(w.waiting, func(other *lane) bool { return other == l })
 		}
-		w.running += slots
-		if w.ready() != nil {
+		w.running, l.running = w.running+slots, l.running+1
+		if w.ready() {
 			w.wake.Signal()
 		}
 		w.mu.Unlock()
 		w.run(b, i)
 		w.mu.Lock()
-		w.running -= slots
+		w.running, l.running = w.running-slots, l.running-1
 	}
 }
 
-// ready is a queue whose first task may start, or nil.
-func (w *walk) ready() *[]*batch {
-	switch {
-	case len(w.limited) > 0 && w.running < w.Limit:
-		return &w.limited
-	case len(w.free) > 0:
-		return &w.free
+// admits reports whether a limited task may start.
+func (w *walk) admits() bool { return len(w.waiting) > 0 && w.running < w.Limit }
+
+func (w *walk) ready() bool { return w.admits() || len(w.free.batches) > 0 }
+
+func (l *lane) compare(other *lane) int {
+	return cmp.Or(cmp.Compare(l.running, other.running), cmp.Compare(l.batches[0].turn, other.batches[0].turn))
+}
+
+func (l *lane) take() (b *batch, task int) {
+	b = l.batches[0]
+	if b.next++; b.next == b.n {
+		l.batches[0], l.batches = nil, l.batches[1:]
 	}
-	return nil
+	return b, b.next - 1
 }
 
 func (w *walk) run(b *batch, i int) {

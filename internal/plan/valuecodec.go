@@ -14,6 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"plumb/internal/mark"
+	"plumb/internal/value"
 )
 
 // A value is stored as one string, in base64, or as null for cty.NilVal. The
@@ -180,7 +181,7 @@ func (r *valueReader) read(d *jsontext.Decoder, v *cty.Value) error {
 		must(ty.UnmarshalJSON(r.text()))
 		r.types = append(r.types, ty)
 	}
-	*v = r.value(r.types[number])
+	*v, _ = value.Share(r.value(r.types[number]), r.types[number])
 	return nil
 }
 

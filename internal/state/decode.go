@@ -2,8 +2,10 @@ package state
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strconv"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/text/encoding/unicode"
@@ -115,6 +117,7 @@ func (s *scanner) checkVersion(text string) {
 // state reads the top level, and reports whether it has the current version.
 func (d *decoder) state(s *State, add func(instance)) (current bool) {
 	var unknown []byte
+	outputs := func() {}
 	d.members(func(name []byte) {
 		switch string(name) {
 		case "version":
@@ -126,7 +129,7 @@ func (d *decoder) state(s *State, add func(instance)) (current bool) {
 		case "lineage":
 			s.Lineage = d.string()
 		case "outputs":
-			d.members(func(name []byte) { s.Outputs[string(name)] = d.output(string(name)) })
+			outputs = d.outputs(s.Outputs)
 		case "resources":
 			d.elements(func() { d.resource(add) })
 		case "check_results":
@@ -138,6 +141,7 @@ func (d *decoder) state(s *State, add func(instance)) (current bool) {
 		}
 	})
 	d.end()
+	outputs()
 	d.file.unknown, s.file = string(unknown), d.file
 	return current
 }
@@ -151,32 +155,59 @@ func (d *decoder) add(s *State, i instance) {
 	}
 }
 
-func (d *decoder) output(name string) (out Output) {
-	var text, ty, unknown []byte
-	d.members(func(field []byte) {
+// outputs builds the values on another core, while the resources are read. wait ends that.
+func (d *decoder) outputs(into map[string]Output) (wait func()) {
+	var stored []storedOutput
+	d.members(func(name []byte) { stored = append(stored, d.output(string(name))) })
+	if d.err != nil {
+		return func() {}
+	}
+	faults := scanner{data: d.data}
+	var built sync.WaitGroup
+	built.Go(func() {
+		for _, o := range stored {
+			v, err := value.FromJSON(fmt.Appendf(nil, `{"value":%s,"type":%s}`, o.value, o.ty), cty.DynamicPseudoType)
+			if faults.at = o.at; err != nil {
+				faults.damaged("Output %q cannot be read: %s.", o.name, err)
+			}
+			into[o.name] = Output{Value: v, Sensitive: o.sensitive}
+		}
+	})
+	return func() {
+		built.Wait()
+		d.err = cmp.Or(faults.err, d.err) // whatever else was found comes later in the file
+	}
+}
+
+type storedOutput struct {
+	name      string
+	value, ty []byte
+	sensitive bool
+	at        int
+}
+
+func (d *decoder) output(name string) storedOutput {
+	o := storedOutput{name: name}
+	var unknown []byte
+	o.at = d.members(func(field []byte) {
 		switch string(field) {
 		case "value":
-			text = d.raw()
+			o.value = d.raw()
 		case "type":
-			ty = d.raw()
+			o.ty = d.raw()
 		case "sensitive":
-			out.Sensitive = d.bool()
+			o.sensitive = d.bool()
 		default:
 			unknown = d.unknown(unknown, field)
 		}
 	})
-	if text == nil || ty == nil {
+	if o.value == nil || o.ty == nil {
 		d.damaged(`Output %q needs both "value" and "type".`, name)
-		return out
 	}
 	if unknown != nil {
 		d.file.outputs[name] = string(unknown)
 	}
-	var err error
-	if out.Value, err = value.FromJSON(fmt.Appendf(nil, `{"value":%s,"type":%s}`, text, ty), cty.DynamicPseudoType); err != nil {
-		d.damaged("Output %q cannot be read: %s.", name, err)
-	}
-	return out
+	return o
 }
 
 func (d *decoder) check() (c CheckResult) {

@@ -12,6 +12,7 @@ type Listing struct {
 	Exists bool
 	// Instances are in order. One with deposed objects occurs once.
 	Instances []addr.Instance
+	Outputs   map[string]Output
 }
 
 // Exists reports whether the state has been stored, or has anything to store.
@@ -24,7 +25,7 @@ func (s *State) Listing() Listing {
 		instances = append(instances, at.Instance)
 	}
 	slices.SortFunc(instances, addr.Instance.Compare)
-	return Listing{s.Exists(), slices.Compact(instances)}
+	return Listing{s.Exists(), slices.Compact(instances), s.Outputs}
 }
 
 // List is Decode and Listing at half the cost, since it keeps no object. It gives
@@ -39,7 +40,7 @@ func List(data []byte) (l Listing, ok bool) {
 		}
 		l.Instances = append(l.Instances, i.Addr.Instance)
 	})
-	l.Exists = s.Exists() || len(l.Instances) > 0
+	l.Exists, l.Outputs = s.Exists() || len(l.Instances) > 0, s.Outputs
 	slices.SortFunc(l.Instances, addr.Instance.Compare)
 	return l, d.err == nil && current && len(slices.Compact(l.Instances)) == len(l.Instances)
 }

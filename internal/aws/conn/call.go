@@ -46,7 +46,7 @@ func (r *Region) clientConfig(svc service) aws.Config {
 	}
 	p := newPacer(svc)
 	cfg.APIOptions = append(slices.Clip(cfg.APIOptions), func(stack *middleware.Stack) error {
-		c := &call{pacer: p, operation: stack.ID()}
+		c := &call{pacer: p, slots: r.slots, operation: stack.ID()}
 		return errors.Join(
 			stack.Initialize.Add(middleware.InitializeMiddlewareFunc("PlumbOutcome", c.whole), middleware.Before),
 			stack.Finalize.Insert(middleware.FinalizeMiddlewareFunc("PlumbPace", c.attempt), "Retry", middleware.After),
@@ -64,6 +64,7 @@ func backoff(attempt int, _ error) (time.Duration, error) {
 // call follows one operation through its attempts.
 type call struct {
 	pacer     *pacer
+	slots     chan struct{}
 	operation string
 	sent      bool // the latest attempt got as far as the HTTP client
 	unsure    bool // some attempt may have taken effect
@@ -80,6 +81,12 @@ func (c *call) whole(ctx context.Context, in middleware.InitializeInput, next mi
 }
 
 func (c *call) send(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
+	if c.slots != nil {
+		if err := acquire(ctx, c.slots); err != nil {
+			return middleware.DeserializeOutput{}, middleware.Metadata{}, err
+		}
+		defer func() { <-c.slots }()
+	}
 	c.sent = true
 	return next.HandleDeserialize(ctx, in)
 }

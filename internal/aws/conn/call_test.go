@@ -116,6 +116,25 @@ func TestEndlessThrottlingIsAnError(t *testing.T) {
 }
 
 // The clock is synctest's, so the times are computed and not measured.
+func TestLimitHoldsForAllServices(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := regionOn(func(*http.Request) (*http.Response, error) {
+			time.Sleep(time.Second)
+			return reply(200, "{}")
+		}, 1)
+		r.slots = Options{}.Limit(3).slots
+		start := time.Now()
+		var group sync.WaitGroup
+		for range 6 {
+			group.Go(func() { _, _ = ECS(r).ListClusters(t.Context(), nil) })
+			group.Go(func() { _, _ = Logs(r).DescribeLogGroups(t.Context(), nil) })
+		}
+		if group.Wait(); time.Since(start) != 4*time.Second {
+			t.Errorf("12 calls of a second, three at a time, took %s", time.Since(start))
+		}
+	})
+}
+
 func TestPacing(t *testing.T) {
 	for _, c := range []struct {
 		calls, burst int

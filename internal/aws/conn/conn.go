@@ -26,6 +26,16 @@ type Options struct {
 	// Sandbox, if not nil, gets every request. Of the block and the
 	// environment, only the region and the tag settings then count.
 	Sandbox http.RoundTripper
+
+	slots chan struct{}
+}
+
+// Limit returns options under which all accounts together have at most so many calls in flight. Zero is no limit.
+func (o Options) Limit(calls int) Options {
+	if calls > 0 {
+		o.slots = make(chan struct{}, calls)
+	}
+	return o
 }
 
 // Account is one configuration of the provider. It is safe for concurrent use.
@@ -40,6 +50,7 @@ type Account struct {
 
 	settings settings
 	config   aws.Config
+	slots    chan struct{} // nil for no limit
 
 	mu      sync.Mutex
 	regions map[string]*Region
@@ -55,7 +66,7 @@ func Open(ctx context.Context, config cty.Value, opts Options) (*Account, provid
 	}
 	diags = nil // Validate has given the warnings.
 	s.addTagVariables()
-	a := &Account{DefaultTags: s.defaultTags, DefaultTagsUnknown: b.pending("default_tags"), regions: map[string]*Region{}}
+	a := &Account{DefaultTags: s.defaultTags, DefaultTagsUnknown: b.pending("default_tags"), slots: opts.slots, regions: map[string]*Region{}}
 	if opts.Sandbox != nil {
 		a.useSandbox(s, opts.Sandbox)
 	} else {

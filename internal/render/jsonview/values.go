@@ -16,14 +16,17 @@ func (w *writer) each(v cty.Value, omit func(cty.Value) bool, element func(*writ
 		opening, closing = "{", "}"
 	}
 	w.open(opening)
-	if v.IsKnown() {
-		for it := v.ElementIterator(); it.Next(); {
-			key, e := it.Element()
-			if !named {
-				element(w, e)
-			} else if !omit(e) {
-				element(w.key(key.AsString()), e)
+	switch {
+	case !v.IsKnown():
+	case named:
+		for name, e := range value.Members(v) {
+			if !omit(e) {
+				element(w.key(name), e)
 			}
+		}
+	default:
+		for _, e := range v.AsValueSlice() {
+			element(w, e)
 		}
 	}
 	w.close(closing)
